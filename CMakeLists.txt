@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(hermod VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic -DNDEBUG")
+
+option(HERMOD_TESTS "Build the tests" ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# Lowest first: a folder includes only folders before it.
+foreach(folder base proto metrics storage sort index wal table sql ingest query http app)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
+    add_subdirectory(src/${folder})
+  endif()
+endforeach()
+
+if(HERMOD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

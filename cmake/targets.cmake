@@ -1,0 +1,31 @@
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werror)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # g++ 12 raises these on correct uses of std::string, std::optional and std::variant.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+endif()
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # The floor is SSE4.2 and POPCNT. Kernels choose wider vectors at run time.
+  add_compile_options(-march=x86-64-v2)
+endif()
+
+# hermod_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
+# Makes hermod_NAME of every source under the calling folder.
+function(hermod_library name)
+  cmake_parse_arguments(arg "" "" "PUBLIC;PRIVATE" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(hermod_${name} STATIC ${sources})
+  target_include_directories(hermod_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(hermod_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+endfunction()
+
+# hermod_test(NAME libraries...)
+# Makes the program test_NAME of the sources in the calling folder.
+function(hermod_test name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test_${name} ${sources})
+  target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()

@@ -1,0 +1,1 @@
+hermod_library(storage PUBLIC hermod_base)
