@@ -1,0 +1,1 @@
+hermod_library(sql PUBLIC hermod_base)
