@@ -37,7 +37,7 @@ void append_slot(Type type, std::int64_t slot, std::string& out);
 /// A string as it is, a slot as above, or `NULL`.
 std::string to_text(const Value& value);
 /// As SQL would spell it: strings and times are quoted.
-std::string to_sql(const Value& value);
+std::string to_literal(const Value& value);
 
 /// Appends the text in double quotes, escaped. Bytes that are not UTF-8 become U+FFFD.
 void append_json_string(std::string_view text, std::string& out);

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/time.h"
+#include "base/vector.h"
+#include "query/expression/expression.h"
+#include "sql/expression.h"
+
+namespace hermod::query {
+
+/// What the names in an expression stand for. Every default refuses, so a plain Scope binds
+/// constant expressions: VALUES, LIMIT. Errors thrown with no position get the node's.
+class Scope {
+ public:
+  /// `now` is what now() gives, the same throughout a statement.
+  explicit Scope(Timestamp now) : now_(now) {}
+  virtual ~Scope() = default;
+
+  Timestamp now() const { return now_; }
+
+  /// Asked about each node before the binder looks at it, parents first. A result that is not null
+  /// stands for the whole node: a group key, an aggregate, an alias. It may call bind_expression().
+  virtual ExpressionPtr substitute(const sql::Expr& node);
+  /// A kColumn node.
+  virtual ExpressionPtr column(const sql::Expr& reference);
+  /// The columns that `match('...')` searches.
+  virtual std::vector<ExpressionPtr> string_columns();
+  /// Runs the query of a kInQuery, kScalarQuery or kExists node, and returns its rows. The binder
+  /// checks their shape. It needs at most one row for kExists and two for kScalarQuery.
+  virtual std::vector<Batch> run_subquery(const sql::Expr& node);
+  /// Further functions to suggest for an unknown one. To call one where substitute() does not
+  /// take it is reported as a misplaced aggregate.
+  virtual std::vector<std::string> aggregate_names() const;
+
+ private:
+  Timestamp now_;
+};
+
+/// Resolves names and types. Throws an Error with a position.
+ExpressionPtr bind_expression(const sql::Expr& expression, Scope& scope);
+/// The same, as a BOOLEAN.
+ExpressionPtr bind_condition(const sql::Expr& expression, Scope& scope);
+
+/// The value of an expression that names no column.
+Value bind_constant(const sql::Expr& expression, Timestamp now);
+
+}  // namespace hermod::query
