@@ -1,0 +1,92 @@
+#include "query/context.h"
+
+#include <utility>
+
+#include "base/error.h"
+#include "storage/paged_file.h"
+
+namespace hermod::query {
+namespace {
+
+/// About what it costs to wake a sleeping thread and to wait for it at the end.
+constexpr auto kWorkWorthHelpers = std::chrono::microseconds(100);
+/// Asking after the client is a system call.
+constexpr auto kClientCheckInterval = std::chrono::milliseconds(100);
+
+}  // namespace
+
+QueryContext::QueryContext(QuerySettings settings)
+    : settings_(std::move(settings)),
+      memory_(settings_.memory_limit, settings_.shared_memory),
+      started_(Clock::now()),
+      next_client_check_(started_ + kClientCheckInterval) {}
+
+void QueryContext::reserve(Reservation& reservation, std::size_t bytes, std::string_view cause,
+                           std::string_view cure) const {
+  if (!reservation.try_resize(bytes)) {
+    fail_over_budget(cause, cure);
+  }
+}
+
+void QueryContext::fail_over_budget(std::string_view cause, std::string_view cure) const {
+  constexpr double kMebibyte = 1 << 20;
+  const MemoryBudget* shared = settings_.shared_memory;
+  if (shared != nullptr && shared->limit() <= memory_.limit()) {
+    fail(ErrorCode::kMemoryLimit,
+         "{} needs more than is free of the server's {:.4g} MiB of memory for queries. {}, or "
+         "start the server with a larger --memory.",
+         cause, static_cast<double>(shared->limit()) / kMebibyte, cure);
+  }
+  fail(ErrorCode::kMemoryLimit,
+       "{} reached the query's memory limit of {:.4g} MiB. {}, or raise the memory option.", cause,
+       static_cast<double>(memory_.limit()) / kMebibyte, cure);
+}
+
+void QueryContext::check_running() {
+  check_running_at(Clock::now());
+}
+
+void QueryContext::check_running_at(Clock::time_point now) {
+  if (now - started_ > settings_.timeout) {
+    fail(ErrorCode::kTimeout,
+         "the query reached its time-out of {:g} s. Narrow it, or raise the timeout option.",
+         std::chrono::duration<double>(settings_.timeout).count());
+  }
+  Clock::time_point due = next_client_check_;
+  if (now >= due && settings_.is_abandoned &&
+      next_client_check_.compare_exchange_strong(due, Clock::time_point::max())) {
+    if (settings_.is_abandoned()) {
+      cancel();
+    }
+    next_client_check_ = now + kClientCheckInterval;
+  }
+  if (cancelled_) {
+    fail(ErrorCode::kCancelled, "the query was cancelled");
+  }
+}
+
+void QueryContext::for_each_task(std::size_t tasks, const ThreadPool::Body& body) {
+  const Clock::time_point begun = Clock::now();
+  std::size_t done = 0;
+  for (Clock::time_point now = begun; done < tasks; now = Clock::now()) {
+    if (now - begun > kWorkWorthHelpers) {
+      break;
+    }
+    check_running_at(now);
+    body(done++, 0);
+  }
+  if (done == tasks) {
+    return;
+  }
+  workers().for_each(tasks - done, [&](std::size_t task, std::size_t worker) {
+    check_running();
+    const std::uint64_t read_before = storage::bytes_read_by_thread();
+    body(done + task, worker);
+    // The caller's own reads are counted once, around the whole plan.
+    if (worker != 0) {
+      stats_.bytes_read += storage::bytes_read_by_thread() - read_before;
+    }
+  });
+}
+
+}  // namespace hermod::query
