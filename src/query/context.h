@@ -11,6 +11,7 @@
 
 #include "base/memory_budget.h"
 #include "base/thread_pool.h"
+#include "query/order/strategy.h"
 
 namespace hermod::query {
 
@@ -32,6 +33,7 @@ struct QuerySettings {
   std::string spill_directory;
   /// Whether the client has gone. Asked a few times a second, by one thread at a time.
   std::function<bool()> is_abandoned;
+  OrderOverrides order;
 };
 
 struct QueryStats {
@@ -55,6 +57,7 @@ class QueryContext {
   const Workers& workers() const { return settings_.workers; }
   bool is_plain() const { return settings_.mode == PlanMode::kPlain; }
   const std::string& spill_directory() const { return settings_.spill_directory; }
+  const OrderOverrides& order_overrides() const { return settings_.order; }
   QueryStats& stats() { return stats_; }
   Clock::time_point started() const { return started_; }
 

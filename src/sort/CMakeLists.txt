@@ -1,0 +1,1 @@
+hermod_library(sort PUBLIC hermod_base hermod_storage PRIVATE PkgConfig::hwy)
