@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/vector.h"
+
+namespace hermod::table {
+class Database;
+}
+
+namespace hermod::ingest {
+
+/// The rows of a statement. Every batch has one vector, of any type, for each name.
+struct TypedRows {
+  std::span<const std::string> columns;
+  std::span<const Batch> batches;
+};
+
+/// INSERT into a table that exists, converting as any other write does: the time is filled in, a
+/// key's row is replaced, a new name becomes a column. All or nothing: the first row that does not
+/// fit throws kInvalidValue. The rows are durable and visible on return.
+void insert_rows(table::Database& database, std::string_view table, const TypedRows& rows);
+
+}  // namespace hermod::ingest
