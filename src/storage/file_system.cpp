@@ -1,0 +1,29 @@
+#include "storage/file_system.h"
+
+#include <filesystem>
+
+namespace hermod::storage {
+
+void make_directories(FileSystem& files, const std::string& path) {
+  if (files.kind_of(path) == FileSystem::Kind::kDirectory) {
+    return;
+  }
+  std::string parent = std::filesystem::path(path).parent_path();
+  if (parent.empty()) {
+    parent = ".";
+  }
+  make_directories(files, parent);
+  files.make_directory(path);
+  files.sync_directory(parent);
+}
+
+void remove_tree(FileSystem& files, const std::string& path) {
+  if (files.kind_of(path) == FileSystem::Kind::kDirectory) {
+    for (const std::string& name : files.list(path)) {
+      remove_tree(files, path + "/" + name);
+    }
+  }
+  files.remove(path);
+}
+
+}  // namespace hermod::storage

@@ -1,0 +1,1 @@
+hermod_library(table PUBLIC hermod_base hermod_storage hermod_index)

@@ -1,0 +1,99 @@
+#include "table/definition.h"
+
+#include <absl/time/time.h>
+
+#include "base/error.h"
+
+namespace hermod::table {
+namespace {
+
+constexpr std::size_t kMaxNameBytes = 255;
+
+const char* time_format_of(Partitioning::Unit unit) {
+  switch (unit) {
+    case Partitioning::Unit::kHour:
+      return "%Y-%m-%dT%H";
+    case Partitioning::Unit::kDay:
+      return "%Y-%m-%d";
+    case Partitioning::Unit::kMonth:
+      return "%Y-%m";
+    case Partitioning::Unit::kYear:
+      return "%Y";
+    default:
+      return "%Y-%m-%dT%H:%M:%E*SZ";
+  }
+}
+
+void validate_partitioning(const Partitioning& partitioning, const Schema& schema) {
+  if (partitioning.unit == Partitioning::Unit::kNone) {
+    return;
+  }
+  const ColumnDef& column = schema.columns().at(partitioning.column);
+  if (partitioning.by_time() && column.type != Type::kTimestamp) {
+    fail(ErrorCode::kTypeMismatch,
+         "partitioning by time needs a TIMESTAMP, and {} is {}. Write PARTITION BY ({}) to "
+         "partition by its values",
+         column.name, name_of(column.type), column.name);
+  }
+  if (column.type == Type::kText || column.type == Type::kDouble) {
+    fail(ErrorCode::kTypeMismatch,
+         "cannot partition by the {} column {}. Choose a VARCHAR or BIGINT with few values",
+         name_of(column.type), column.name);
+  }
+}
+
+}  // namespace
+
+void validate(const TableDefinition& definition) {
+  if (definition.name.empty() || definition.name.size() > kMaxNameBytes) {
+    fail(ErrorCode::kBadRequest, "a table's name must have 1 to {} bytes", kMaxNameBytes);
+  }
+  if (definition.shards < 1 || definition.shards > kMaxShards) {
+    fail(ErrorCode::kBadRequest, "shards must be from 1 to {}, not {}", kMaxShards,
+         definition.shards);
+  }
+  const auto interval = definition.options.commit_interval;
+  if (interval < std::chrono::milliseconds(1) || interval > std::chrono::hours(24)) {
+    fail(ErrorCode::kBadRequest, "commit_interval must be from '1ms' to '24h'");
+  }
+  validate_partitioning(definition.partitioning, *definition.schema);
+  for (const SortColumn& step : definition.order) {
+    const ColumnDef& column = definition.schema->columns().at(step.column);
+    if (column.type == Type::kText) {
+      fail(ErrorCode::kTypeMismatch, "cannot order a table by the TEXT column {}. Make it VARCHAR",
+           column.name);
+    }
+  }
+}
+
+TableDefinition with_schema(TableDefinition definition, SchemaPtr schema) {
+  if (schema->time_column) {
+    if (definition.schema->columns().empty()) {
+      definition.partitioning = {Partitioning::Unit::kDay, *schema->time_column};
+    }
+    if (definition.order.empty()) {
+      definition.order = {{.column = *schema->time_column}};
+    }
+  }
+  definition.schema = std::move(schema);
+  return definition;
+}
+
+std::string partition_name(const Partitioning& partitioning, const Value& partition) {
+  if (partition.is_null()) {
+    return partitioning.unit == Partitioning::Unit::kNone ? "" : "NULL";
+  }
+  switch (partition.type()) {
+    case Type::kTimestamp:
+      return absl::FormatTime(time_format_of(partitioning.unit),
+                              absl::FromUnixNanos(partition.slot()), absl::UTCTimeZone());
+    case Type::kBoolean:
+      return partition.slot() != 0 ? "true" : "false";
+    case Type::kBigint:
+      return std::to_string(partition.slot());
+    default:
+      return partition.as_string();
+  }
+}
+
+}  // namespace hermod::table

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/schema.h"
+#include "base/value.h"
+
+namespace hermod::table {
+
+/// How rows are divided so that queries can skip, and retention can drop, whole segments.
+struct Partitioning {
+  /// The numbers are stored. Times are cut in UTC.
+  enum class Unit : std::uint8_t {
+    kNone = 0,
+    kHour = 1,
+    kDay = 2,
+    kMonth = 3,
+    kYear = 4,
+    kValue = 5,
+  };
+
+  Unit unit = Unit::kNone;
+  ColumnId column = 0;
+
+  bool by_time() const { return unit != Unit::kNone && unit != Unit::kValue; }
+  bool operator==(const Partitioning&) const = default;
+};
+
+/// What ALTER TABLE SET may change.
+struct TableOptions {
+  /// How long a synced row may wait for the commit that makes it visible.
+  std::chrono::nanoseconds commit_interval = std::chrono::milliseconds(200);
+
+  bool operator==(const TableOptions&) const = default;
+};
+
+inline constexpr std::uint32_t kMaxShards = 1024;
+
+/// A table may start with no columns at all. The first write that gives it some then also
+/// partitions it by day, and orders it, on that write's time column.
+struct TableDefinition {
+  std::string name;
+  SchemaPtr schema = std::make_shared<const Schema>();
+  Partitioning partitioning;
+  /// The order of rows within each segment. Left empty, it becomes the schema's time column, or
+  /// else stays empty, which is the order of arrival.
+  std::vector<SortColumn> order;
+  std::uint32_t shards = 1;
+  TableOptions options;
+
+  bool has_key() const { return !schema->primary_key.empty(); }
+};
+
+using DefinitionPtr = std::shared_ptr<const TableDefinition>;
+
+/// Throws kBadRequest or kTypeMismatch, naming what cannot work.
+void validate(const TableDefinition& definition);
+
+/// The definition with a schema that extends its own, and with the defaults described above.
+TableDefinition with_schema(TableDefinition definition, SchemaPtr schema);
+
+/// A partition as `_segments` shows it: "2026-03-01" for a day, "" if the table has none.
+std::string partition_name(const Partitioning& partitioning, const Value& partition);
+
+}  // namespace hermod::table
