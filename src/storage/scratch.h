@@ -33,6 +33,7 @@ class ScratchDirectory {
   /// Makes the directory, or removes what an earlier process left in it.
   ScratchDirectory(FileSystem& files, std::string path);
 
+  const std::string& path() const { return path_; }
   std::unique_ptr<ScratchFile> create();
 
  private:

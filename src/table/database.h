@@ -100,8 +100,6 @@ class Database {
   std::vector<JobStatus> jobs() const;
   /// For JobMode::kManual. False if none is due by the clock.
   bool run_due_job();
-  /// Sets the gauges of phases, open segments and the block cache. Call before each scrape.
-  void report_metrics();
 
   storage::ScratchDirectory& scratch();
   storage::BlockCache& cache();
