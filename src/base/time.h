@@ -11,13 +11,21 @@ namespace hermod {
 using Timestamp = std::int64_t;
 
 // Lengths of time, in nanoseconds.
-inline constexpr std::int64_t kMicrosecond = 1'000;
-inline constexpr std::int64_t kMillisecond = 1'000'000;
-inline constexpr std::int64_t kSecond = 1'000'000'000;
-inline constexpr std::int64_t kMinute = 60 * kSecond;
-inline constexpr std::int64_t kHour = 60 * kMinute;
-inline constexpr std::int64_t kDay = 24 * kHour;
-inline constexpr std::int64_t kWeek = 7 * kDay;
+inline constexpr std::int64_t kOneMicrosecond = 1'000;
+inline constexpr std::int64_t kOneMillisecond = 1'000'000;
+inline constexpr std::int64_t kOneSecond = 1'000'000'000;
+inline constexpr std::int64_t kOneMinute = 60 * kOneSecond;
+inline constexpr std::int64_t kOneHour = 60 * kOneMinute;
+inline constexpr std::int64_t kOneDay = 24 * kOneHour;
+inline constexpr std::int64_t kOneWeek = 7 * kOneDay;
+
+/// For sums of times that may pass the ends of a Timestamp's range.
+__extension__ using WideTime = __int128;
+
+constexpr std::optional<Timestamp> checked_timestamp(WideTime time) {
+  const auto narrow = static_cast<Timestamp>(time);
+  return narrow == time ? std::optional(narrow) : std::nullopt;
+}
 
 /// The wall clock.
 Timestamp current_time();
