@@ -1,1 +1,1 @@
-hermod_library(sql PUBLIC hermod_base)
+hermod_library(sql PUBLIC hermod_base PRIVATE PkgConfig::utf8proc)

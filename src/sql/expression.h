@@ -80,6 +80,8 @@ enum class ExprKind : std::uint8_t {
 /// recurse over one.
 struct Expr {
   ExprKind kind = ExprKind::kLiteral;
+  /// Of the tree from here down, subqueries included. Only the parser keeps it.
+  std::uint32_t height = 1;
   /// The byte offset to blame in an error: of the operator if there is one, else of the start.
   std::size_t position = 0;
   std::vector<Expr> operands;

@@ -16,6 +16,9 @@ std::optional<std::size_t> find_name(const Name& name, std::span<const std::stri
   if (exact != known.end()) {
     return exact - known.begin();
   }
+  if (name.quoted) {
+    return std::nullopt;
+  }
   const std::string wanted = folded(name.text);
   std::optional<std::size_t> found;
   for (std::size_t i = 0; i < known.size(); ++i) {

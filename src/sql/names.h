@@ -12,8 +12,8 @@ namespace hermod::sql {
 
 bool equal_ignoring_case(std::string_view left, std::string_view right);
 
-/// Which of `known` the name means: the one spelt exactly so, else the only one that differs just
-/// in case. Throws kBadRequest if several do.
+/// Which of `known` the name means: the one spelt exactly so, else, unless it is quoted, the only
+/// one that differs just in case. Throws kBadRequest if several do.
 std::optional<std::size_t> find_name(const Name& name, std::span<const std::string> known);
 
 }  // namespace hermod::sql

@@ -1,0 +1,1 @@
+hermod_test(sql hermod_sql)
