@@ -1,5 +1,6 @@
 #include "query/context.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -66,22 +67,54 @@ void QueryContext::check_running_at(Clock::time_point now) {
 }
 
 void QueryContext::for_each_task(std::size_t tasks, const ThreadPool::Body& body) {
+  for_each_task_while(tasks, [&](std::size_t task, std::size_t worker) {
+    body(task, worker);
+    return true;
+  });
+}
+
+void QueryContext::for_each_task_while(
+    std::size_t tasks, const std::function<bool(std::size_t task, std::size_t worker)>& body) {
   const Clock::time_point begun = Clock::now();
   std::size_t done = 0;
-  for (Clock::time_point now = begun; done < tasks; now = Clock::now()) {
-    if (now - begun > kWorkWorthHelpers) {
-      break;
-    }
+  for (auto now = begun; done < tasks && now - begun < kWorkWorthHelpers; now = Clock::now()) {
     check_running_at(now);
-    body(done++, 0);
+    if (!body(done++, 0)) {
+      return;
+    }
   }
-  if (done == tasks) {
+
+  std::atomic<std::size_t> next = done;
+  const auto run_next = [&](std::size_t worker) {
+    const std::size_t task = next++;
+    check_running();
+    if (task < tasks && !body(task, worker)) {
+      next = tasks;
+    }
+  };
+  for_each_long_task(std::min(tasks - done, workers().count()), [&](auto, std::size_t worker) {
+    try {
+      while (next < tasks && !helpers_dismissed_) {
+        run_next(worker);
+      }
+    } catch (...) {
+      next = tasks;
+      throw;
+    }
+  });
+  while (next < tasks) {
+    run_next(0);
+  }
+}
+
+void QueryContext::for_each_long_task(std::size_t tasks, const ThreadPool::Body& body) {
+  if (tasks == 0) {
     return;
   }
-  workers().for_each(tasks - done, [&](std::size_t task, std::size_t worker) {
+  workers().for_each(tasks, [&](std::size_t task, std::size_t worker) {
     check_running();
     const std::uint64_t read_before = storage::bytes_read_by_thread();
-    body(done + task, worker);
+    body(task, worker);
     // The caller's own reads are counted once, around the whole plan.
     if (worker != 0) {
       stats_.bytes_read += storage::bytes_read_by_thread() - read_before;

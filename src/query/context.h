@@ -76,6 +76,15 @@ class QueryContext {
   /// workers().for_each for short tasks. The caller starts alone and wakes helpers only once the
   /// work has outlasted a wake-up. Calls check_running() and counts the helpers' bytes_read.
   void for_each_task(std::size_t tasks, const ThreadPool::Body& body);
+  /// The same, but no further task starts once one has returned false.
+  void for_each_task_while(std::size_t tasks,
+                           const std::function<bool(std::size_t task, std::size_t worker)>& body);
+  /// For a few long tasks: helpers are woken at once.
+  void for_each_long_task(std::size_t tasks, const ThreadPool::Body& body);
+
+  /// Leaves all short tasks that have not yet started to their loop's caller. For when the client,
+  /// not the processor, sets the pace.
+  void dismiss_helpers() { helpers_dismissed_ = true; }
 
  private:
   void check_running_at(Clock::time_point now);
@@ -86,6 +95,7 @@ class QueryContext {
   Clock::time_point started_;
   std::atomic<Clock::time_point> next_client_check_;
   std::atomic<bool> cancelled_ = false;
+  std::atomic<bool> helpers_dismissed_ = false;
 };
 
 }  // namespace hermod::query

@@ -21,6 +21,9 @@ class ScanOperator final : public Operator {
   /// Made by the first call, and kept as long as this operator.
   TableScan& open(QueryContext& context);
 
+  /// Null before open().
+  TableScan* opened() const { return scan_.get(); }
+
   std::string describe() const override;
   ScanOperator* as_scan() override { return this; }
 

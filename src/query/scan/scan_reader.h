@@ -38,8 +38,15 @@ class ScanReader {
   /// Every output column.
   Batch read_all(index::BlockNumber block, const index::Selection& rows);
 
+  /// The rows of the blocks examined since the last call.
+  std::uint64_t take_rows_scanned();
+
  private:
+  struct Residual;
   struct State;
+
+  void apply(Residual& residual, index::BlockNumber block, index::RowMask& rows);
+
   std::unique_ptr<State> state_;
 };
 

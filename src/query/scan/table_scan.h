@@ -17,8 +17,10 @@
 namespace hermod::query {
 
 class ScanReader;
+struct Expression;
 struct ScanRequest;
 struct SegmentFilter;
+struct SegmentState;
 
 /// A position among the segments that a scan has left after pruning.
 using SegmentIndex = std::uint32_t;
@@ -90,15 +92,22 @@ class TableScan {
   /// Every output column.
   Batch fetch(std::span<const RowRef> rows);
 
+  /// Where the segment stands in the table's snapshot.
+  std::size_t snapshot_position(SegmentIndex segment) const;
+  /// Adds what the readers have examined to the query's statistics. No reader may be at work.
+  void report_stats();
+
  private:
   friend class ScanReader;
-  struct SegmentState;
 
   const SegmentFilter& filter(SegmentIndex segment);
   void prepare(SegmentState& state);
+  void prepare_first_or_later(std::span<const SegmentIndex> segments);
 
   const ScanRequest& request_;
   QueryContext& context_;
+  /// The request's, restated where that helps the index.
+  std::vector<std::shared_ptr<const Expression>> conditions_;
   std::vector<std::unique_ptr<SegmentState>> segments_;
   std::vector<std::unique_ptr<ScanReader>> readers_;
 };
