@@ -1,0 +1,120 @@
+#include "index/segment.h"
+
+#include "index/format/numbers.h"
+
+namespace hermod::index {
+namespace {
+
+/// What a parsed footer takes in memory for each stored byte, roughly.
+constexpr std::size_t kFooterExpansion = 8;
+
+bool is_valid(const proto::Column& column, std::uint32_t row_count) {
+  if (column.type() < static_cast<std::uint32_t>(Type::kBoolean) ||
+      column.type() > static_cast<std::uint32_t>(Type::kText)) {
+    return false;
+  }
+  const auto type = static_cast<Type>(column.type());
+  const proto::Numbers& numbers = column.numbers();
+  const std::size_t occupied_size = numbers.occupied_blocks().size();
+  if (numbers.value_count() > row_count || numbers.min_key() > numbers.max_key() ||
+      (occupied_size != 0 && occupied_size != (blocks_for(row_count) + 7) / 8)) {
+    return false;
+  }
+  switch (column.codec()) {
+    case proto::Column::NUMBERS:
+      return !is_string(type);
+    case proto::Column::LABELS:
+      return type == Type::kVarchar && column.terms().count() <= row_count &&
+             numbers.min_key() == 0 && numbers.max_key() + 1 == column.terms().count();
+    case proto::Column::STORED:
+      return is_string(type);
+    default:
+      return false;
+  }
+}
+
+}  // namespace
+
+Segment::Segment(storage::PagedFilePtr file, const TextFileOpener& open_text_file)
+    : file_(std::move(file)), footer_(std::make_unique<proto::SegmentFooter>()) {
+  storage::PageCursor pages(*file_);
+  const std::uint64_t footer_end = file_->content_size() - sizeof(std::uint32_t);
+  const auto length = load<std::uint32_t>(pages.read(footer_end, sizeof(std::uint32_t)).data());
+  const std::string_view bytes = pages.read(footer_end - length, length);
+  if (!footer_->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
+    fail_malformed(*file_, "its footer cannot be parsed");
+  }
+  if (footer_->version() != kSegmentFormatVersion) {
+    fail(ErrorCode::kDamagedData, "{} is a segment of format {}, and this Hermod reads format {}",
+         file_->name(), footer_->version(), kSegmentFormatVersion);
+  }
+  row_count_ = footer_->row_count();
+  footer_bytes_ = sizeof(Segment) + bytes.size() * kFooterExpansion;
+  if (row_count_ > kMaxSegmentRows) {
+    fail_malformed(*file_, "it has too many rows");
+  }
+
+  for (const auto& step : footer_->order()) {
+    order_.push_back({step.column(), step.descending()});
+  }
+  for (const proto::Column& column : footer_->columns()) {
+    if (!is_valid(column, row_count_)) {
+      fail_malformed(*file_, fmt::format("it describes column {} wrongly", column.id()));
+    }
+    for (const proto::StringRun& run : column.runs()) {
+      text_file_ids_.push_back(run.file_id());
+    }
+  }
+  std::sort(text_file_ids_.begin(), text_file_ids_.end());
+  text_file_ids_.erase(std::unique(text_file_ids_.begin(), text_file_ids_.end()),
+                       text_file_ids_.end());
+  for (const TextFileId id : text_file_ids_) {
+    text_files_.push_back(open_text_file(id));
+  }
+}
+
+Segment::~Segment() = default;
+
+const proto::Column* Segment::find(ColumnId column) const {
+  const auto& columns = footer_->columns();
+  const auto position = static_cast<int>(first_not(columns.size(), [&](std::uint32_t index) {
+    return columns[static_cast<int>(index)].id() < column;
+  }));
+  return position < columns.size() && columns[position].id() == column ? &columns[position]
+                                                                       : nullptr;
+}
+
+ColumnSummary Segment::summary(ColumnId column, Type type) const {
+  const proto::Column* stored = find(column);
+  if (stored == nullptr) {
+    return {};
+  }
+  const proto::Numbers& numbers = stored->numbers();
+  ColumnSummary summary{.layout = Layout::kNumbers,
+                        .value_count = numbers.value_count(),
+                        .keys = {numbers.min_key(), numbers.max_key()}};
+  if (stored->codec() == proto::Column::LABELS) {
+    summary.layout = Layout::kLabels;
+  } else if (stored->codec() == proto::Column::STORED) {
+    summary.layout = Layout::kStored;
+  } else if (static_cast<Type>(stored->type()) != type) {
+    summary.keys = widened(summary.keys);
+  }
+  return summary;
+}
+
+std::vector<ColumnId> Segment::columns() const {
+  std::vector<ColumnId> ids;
+  for (const proto::Column& column : footer_->columns()) {
+    ids.push_back(column.id());
+  }
+  return ids;
+}
+
+const storage::PagedFilePtr& Segment::text_file(TextFileId id) const {
+  const auto found = std::lower_bound(text_file_ids_.begin(), text_file_ids_.end(), id);
+  HERMOD_CHECK(found != text_file_ids_.end() && *found == id);
+  return text_files_[found - text_file_ids_.begin()];
+}
+
+}  // namespace hermod::index

@@ -1,0 +1,117 @@
+#include <algorithm>
+#include <set>
+
+#include "index/column_reader.h"
+#include "index/write/merge_plan.h"
+#include "index/write/orders.h"
+
+namespace hermod::index {
+namespace {
+
+/// Smaller text files compress badly and cost a file each, so a merge joins them.
+constexpr std::uint64_t kTinyTextFileBytes = 256 * 1024;
+
+RowMask live_rows(const MergeInput& input, BlockNumber block) {
+  RowMask live = RowMask::first(input.segment.rows_in(block));
+  if (const RowMask* deleted = input.deleted.block(block)) {
+    live -= *deleted;
+  }
+  return live;
+}
+
+Vector read_live_rows(std::span<const MergeInput> inputs, ColumnId column, Type type) {
+  VectorBuilder values(type);
+  Selection rows;
+  for (const MergeInput& input : inputs) {
+    ColumnReader reader(input.segment, column, type);
+    for (BlockNumber block = 0; block < input.segment.block_count(); ++block) {
+      rows.assign(live_rows(input, block));
+      values.add_all(reader.read(block, rows));
+    }
+  }
+  return values.finish();
+}
+
+bool has_tiny_text(const Segment& segment) {
+  std::uint64_t bytes = 0;
+  for (const TextFileId id : segment.text_file_ids()) {
+    bytes += segment.text_file(id)->file_size();
+  }
+  return bytes < kTinyTextFileBytes * segment.text_file_ids().size();
+}
+
+/// Takes the places of the input's live rows off the front of `live_places`.
+MergeSource plan_source(const MergeInput& input, std::span<const RowNumber>& live_places) {
+  const std::uint32_t row_count = input.segment.row_count();
+  const auto own_places = live_places.first(row_count - input.deleted.size());
+  live_places = live_places.subspan(own_places.size());
+
+  MergeSource source{.segment = input.segment, .places = RowMap(row_count)};
+  auto next = own_places.begin();
+  for (RowNumber row = 0; row < row_count; ++row) {
+    source.places[row] = input.deleted.contains(row) ? kDroppedRow : *next++;
+  }
+  source.is_in_order = std::is_sorted(own_places.begin(), own_places.end());
+  source.keeps_text = source.is_in_order && input.deleted.empty() && !has_tiny_text(input.segment);
+  return source;
+}
+
+MergePlan plan_merge(std::span<const MergeInput> inputs, const SegmentTarget& target) {
+  std::uint64_t live_count = 0;
+  for (const MergeInput& input : inputs) {
+    live_count += input.segment.row_count() - input.deleted.size();
+  }
+  HERMOD_CHECK(live_count > 0 && live_count <= kMaxSegmentRows);
+  MergePlan plan{.row_count = static_cast<std::uint32_t>(live_count), .target = target};
+  const RowMap places = place_rows(plan.row_count, target, [&](ColumnId column) {
+    return read_live_rows(inputs, column, target.schema.type_of(column));
+  });
+  std::span<const RowNumber> unclaimed = places;
+  for (const MergeInput& input : inputs) {
+    plan.sources.push_back(plan_source(input, unclaimed));
+  }
+  return plan;
+}
+
+}  // namespace
+
+std::vector<RowMap> merge_segments(std::span<const MergeInput> inputs,
+                                   const SegmentTarget& target) {
+  MergePlan plan = plan_merge(inputs, target);
+  std::set<ColumnId> columns;
+  for (const MergeInput& input : inputs) {
+    const std::vector<ColumnId> own = input.segment.columns();
+    columns.insert(own.begin(), own.end());
+  }
+  const ColumnMakers makers{
+      .write_values = [&](ColumnId id,
+                          SegmentFiles& files) { return merge_values(plan, id, files); },
+      .write_words = [&](ColumnId id, SegmentFiles& files) { return merge_words(plan, id, files); },
+  };
+  write_segment(plan.row_count, std::vector(columns.begin(), columns.end()), makers, target);
+
+  std::vector<RowMap> maps;
+  for (MergeSource& source : plan.sources) {
+    maps.push_back(std::move(source.places));
+  }
+  return maps;
+}
+
+std::size_t merge_memory(std::span<const MergeInput> inputs) {
+  // The row maps and the sort that makes them, or one column as slots; and the largest section,
+  // which is built in memory and is at most what the inputs hold.
+  constexpr std::size_t kBytesPerRow = 32;
+  std::size_t bytes = 0;
+  for (const MergeInput& input : inputs) {
+    const Segment& segment = input.segment;
+    bytes += segment.row_count() * kBytesPerRow + segment.file()->file_size();
+    if (!input.deleted.empty() || has_tiny_text(segment)) {
+      for (const TextFileId id : segment.text_file_ids()) {
+        bytes += segment.text_file(id)->file_size();
+      }
+    }
+  }
+  return bytes;
+}
+
+}  // namespace hermod::index
