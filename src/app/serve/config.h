@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "http/address.h"
+#include "ingest/write_options.h"
+
+namespace hermod::app {
+
+inline constexpr std::string_view kDefaultDataDirectory = "hermod-data";
+
+/// What is absent is chosen at the start, to suit the machine.
+struct Config {
+  std::optional<std::string> data;
+  http::Address listen = {.host = "127.0.0.1", .port = 7440};
+  std::optional<std::size_t> memory_bytes;
+  std::optional<std::size_t> threads;
+  bool no_auth = false;
+  std::vector<std::string> allowed_hosts;
+  bool demo = false;
+};
+
+/// A setting `some_name` is that key in the file, the variable HERMOD_SOME_NAME, and the flag
+/// `--some-name`.
+struct SettingHelp {
+  std::string_view name;
+  /// Empty for a switch.
+  std::string_view value_name;
+  std::string_view meaning;
+};
+
+std::vector<SettingHelp> setting_help();
+
+/// Flags override variables, which override the TOML file, if one is named. Throws kBadRequest,
+/// saying where the bad key or value was found, and for a server open to all by accident.
+Config read_config(const std::string& file, const ingest::Settings& flags);
+
+}  // namespace hermod::app

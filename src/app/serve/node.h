@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "base/memory_budget.h"
+#include "base/thread_pool.h"
+#include "http/backend.h"
+#include "ingest/sources.h"
+#include "metrics/metrics.h"
+#include "query/engine.h"
+#include "table/database.h"
+
+namespace hermod::app {
+
+/// All of a server behind its routes, wired together.
+class Node {
+ public:
+  /// Recovers the directory and starts its sources.
+  Node(const std::string& directory, std::size_t memory_bytes, std::size_t threads);
+
+  http::Backend& backend() { return backend_; }
+  ingest::Sources& sources() { return sources_; }
+
+  /// Stops the sources and flushes everything. No request may be running.
+  void close();
+
+ private:
+  void report_levels(metrics::Levels& levels);
+
+  MemoryPlan memory_;
+  /// Part of the ingest budget, so that waiting bodies leave room for decoding them.
+  MemoryBudget body_memory_;
+  ThreadPool threads_;
+  table::Database database_;
+  ingest::Sources sources_;
+  query::Engine engine_;
+  http::Backend backend_;
+  metrics::Sampler sampler_;
+};
+
+}  // namespace hermod::app

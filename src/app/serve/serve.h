@@ -1,0 +1,10 @@
+#pragma once
+
+#include "app/serve/config.h"
+
+namespace hermod::app {
+
+/// `hermod serve`: runs until SIGTERM or SIGINT, then drains and flushes. Returns the exit status.
+int serve(const Config& config);
+
+}  // namespace hermod::app

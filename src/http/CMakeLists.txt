@@ -1,0 +1,5 @@
+find_package(Boost 1.81 CONFIG REQUIRED)
+
+hermod_library(http
+  PUBLIC hermod_base hermod_query
+  PRIVATE hermod_ingest hermod_metrics hermod_sql Boost::headers PkgConfig::simdjson)

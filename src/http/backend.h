@@ -1,0 +1,23 @@
+#pragma once
+
+#include "base/memory_budget.h"
+
+namespace hermod::query {
+class Engine;
+}
+namespace hermod::table {
+class Database;
+}
+
+namespace hermod::http {
+
+/// What the routes work on.
+struct Backend {
+  table::Database& database;
+  query::Engine& engine;
+  /// For the bodies of writes, and of statements, from before they are read until the reply.
+  MemoryBudget& row_memory;
+  MemoryBudget& statement_memory;
+};
+
+}  // namespace hermod::http
