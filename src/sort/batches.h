@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "base/thread_pool.h"
+#include "base/vector.h"
+#include "sort/bisect.h"
+
+namespace hermod::sort {
+
+/// The rows in each batch that a sort puts out.
+inline constexpr std::size_t kBatchRows = 1024;
+
+/// Consecutive rows of a batch, not copied.
+struct BatchSlice {
+  explicit BatchSlice(Batch whole) : batch(std::move(whole)), count(batch.row_count) {}
+
+  /// Removes the first rows and returns them.
+  BatchSlice split_off(std::size_t rows) {
+    BatchSlice front = *this;
+    front.count = rows;
+    first += rows;
+    count -= rows;
+    return front;
+  }
+
+  Batch batch;
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
+/// How many rows of a slice, which is not empty, pass a test that only leading rows pass. The test
+/// is given row numbers of the whole batch.
+template <typename Test>
+std::size_t count_leading(const BatchSlice& slice, const Test& passes) {
+  const std::size_t last = slice.first + slice.count - 1;
+  return passes(last) ? slice.count : first_failing(slice.first, last, passes) - slice.first;
+}
+
+/// One batch of all the rows, letting go of the slices column by column. Strings stay where they
+/// are. Labels of different dictionaries become ranks in a merged one, if it is small beside the
+/// rows. There is at least one slice.
+Batch concatenate(std::vector<BatchSlice> slices, const Workers& workers = {});
+
+/// The given rows of the first `columns` columns, in batches of kBatchRows.
+std::vector<Batch> gather(const Batch& source, std::size_t columns,
+                          std::span<const std::uint32_t> rows, const Workers& workers = {});
+
+/// With copies of its flat strings, so that it keeps no more alive than bytes_held() says.
+Batch with_own_strings(Batch batch);
+
+/// The values and flat strings of a batch. A label counts as the view that it may become.
+std::size_t bytes_held(const Batch& batch);
+
+}  // namespace hermod::sort

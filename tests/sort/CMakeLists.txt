@@ -1,0 +1,1 @@
+hermod_test(sort hermod_sort)
