@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/vector.h"
+#include "table/write.h"
 
 namespace hermod::table {
 class Database;
@@ -22,5 +23,9 @@ struct TypedRows {
 /// key's row is replaced, a new name becomes a column. All or nothing: the first row that does not
 /// fit throws kInvalidValue. The rows are durable and visible on return.
 void insert_rows(table::Database& database, std::string_view table, const TypedRows& rows);
+
+/// For Table::update: a write that sets these columns, converted in the same way, in the rows whose
+/// keys are among them. Throws kInvalidValue for a value that does not fit.
+table::Write make_update(const SchemaPtr& schema, const TypedRows& rows);
 
 }  // namespace hermod::ingest
