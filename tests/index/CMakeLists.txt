@@ -1,0 +1,1 @@
+hermod_test(index hermod_index)
