@@ -151,4 +151,13 @@ std::string ScanOperator::describe() const {
   return line;
 }
 
+void report_scans(Operator& root) {
+  if (const ScanOperator* scan = root.as_scan(); scan != nullptr && scan->scan_ != nullptr) {
+    scan->scan_->report_stats();
+  }
+  for (const OperatorPtr& input : root.inputs()) {
+    report_scans(*input);
+  }
+}
+
 }  // namespace hermod::query

@@ -21,17 +21,19 @@ class ScanOperator final : public Operator {
   /// Made by the first call, and kept as long as this operator.
   TableScan& open(QueryContext& context);
 
-  /// Null before open().
-  TableScan* opened() const { return scan_.get(); }
-
   std::string describe() const override;
   ScanOperator* as_scan() override { return this; }
 
  private:
+  friend void report_scans(Operator& root);
+
   void produce(QueryContext& context, const Sink& sink) override;
 
   std::unique_ptr<const ScanRequest> request_;
   std::unique_ptr<TableScan> scan_;
 };
+
+/// TableScan::report_stats() for every scan of a plan that has run.
+void report_scans(Operator& root);
 
 }  // namespace hermod::query

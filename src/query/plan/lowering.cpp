@@ -1,0 +1,287 @@
+#include "query/plan/lowering.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/error.h"
+#include "query/aggregate/aggregate.h"
+#include "query/expression/build.h"
+#include "query/operator/filter.h"
+#include "query/operator/join/join.h"
+#include "query/operator/project.h"
+#include "query/operator/union_all.h"
+#include "query/operator/values.h"
+#include "query/scan/scan_operator.h"
+#include "query/scan/scan_request.h"
+
+namespace hermod::query::logical {
+namespace {
+
+/// The slots of a batch's columns, in their order. Each at most once.
+class Layout {
+ public:
+  const std::vector<Slot>& slots() const { return slots_; }
+  bool contains(Slot slot) const { return position_of(slot) < slots_.size(); }
+  std::size_t position_of(Slot slot) const {
+    return std::find(slots_.begin(), slots_.end(), slot) - slots_.begin();
+  }
+
+  void add(Slot slot) {
+    if (!contains(slot)) {
+      slots_.push_back(slot);
+    }
+  }
+  void add_inputs_of(const ExpressionPtr& expression) {
+    for (const Slot slot : inputs_of(*expression)) {
+      add(slot);
+    }
+  }
+  void add_inputs_of(std::span<const ExpressionPtr> expressions) {
+    for (const ExpressionPtr& expression : expressions) {
+      add_inputs_of(expression);
+    }
+  }
+
+  /// The same computation over positions in a batch.
+  ExpressionPtr locate(const ExpressionPtr& expression) const {
+    return remap_inputs(expression, [&](Slot slot) {
+      const std::size_t position = position_of(slot);
+      HERMOD_CHECK(position < slots_.size());
+      return position;
+    });
+  }
+  std::vector<ExpressionPtr> locate(std::span<const ExpressionPtr> expressions) const {
+    std::vector<ExpressionPtr> located;
+    located.reserve(expressions.size());
+    for (const ExpressionPtr& expression : expressions) {
+      located.push_back(locate(expression));
+    }
+    return located;
+  }
+
+ private:
+  std::vector<Slot> slots_;
+};
+
+/// It has the slots that were asked for, and perhaps others.
+struct Lowered {
+  OperatorPtr rows;
+  Layout layout;
+};
+
+/// Rough: enough to tell the smaller side of a join.
+double estimated_rows(Node& node) {
+  constexpr double kShareKept = 0.2;
+  double rows = 0;
+  if (const Scan* scan = node.as<Scan>()) {
+    for (const table::SegmentEntry& entry : scan->snapshot->segments) {
+      rows += entry.live_rows();
+    }
+    return scan->conditions.empty() ? rows : rows * kShareKept;
+  }
+  for (const NodePtr& input : node.inputs) {
+    rows += estimated_rows(*input);
+  }
+  if (const Aggregate* aggregate = node.as<Aggregate>()) {
+    return aggregate->keys.empty() ? 1 : rows * kShareKept;
+  }
+  if (const Order* order = node.as<Order>()) {
+    return std::min(rows, static_cast<double>(order->window.end));
+  }
+  if (const Limit* limit = node.as<Limit>()) {
+    return std::min(rows, static_cast<double>(limit->window.end));
+  }
+  return rows;
+}
+
+class Lowering {
+ public:
+  explicit Lowering(QueryContext& context) : context_(context) {}
+
+  OperatorPtr project(Node& node, std::span<const ExpressionPtr> outputs) {
+    Layout needed;
+    needed.add_inputs_of(outputs);
+    Lowered input = lower(node, needed);
+    return make_project(std::move(input.rows), input.layout.locate(outputs));
+  }
+
+ private:
+  using Inputs = std::vector<NodePtr>;
+
+  Lowered lower(Node& node, const Layout& needed) {
+    return std::visit([&](auto& step) { return lower(step, node.inputs, needed); }, node.step);
+  }
+
+  static Lowered lower(Scan& scan, Inputs& /*inputs*/, const Layout& needed) {
+    Layout read = needed;
+    read.add_inputs_of(scan.conditions);
+    ScanRequest request{.snapshot = scan.snapshot,
+                        .output_count = needed.slots().size(),
+                        .conditions = read.locate(scan.conditions),
+                        .row_limit = scan.row_limit};
+    for (const Slot slot : read.slots()) {
+      request.columns.push_back(static_cast<ColumnId>(slot - scan.first_slot));
+    }
+    return {std::make_unique<ScanOperator>(std::move(request)), needed};
+  }
+
+  static Lowered lower(Values& values, Inputs& /*inputs*/, const Layout& /*needed*/) {
+    Layout layout;
+    for (std::size_t column = 0; column < values.types.size(); ++column) {
+      layout.add(values.first_slot + column);
+    }
+    return {make_values(std::move(values.types), std::move(values.batches)), layout};
+  }
+
+  Lowered lower(Filter& filter, Inputs& inputs, Layout needed) {
+    needed.add_inputs_of(filter.conditions);
+    Lowered input = lower(*inputs[0], needed);
+    return {make_filter(std::move(input.rows), make_and(input.layout.locate(filter.conditions))),
+            input.layout};
+  }
+
+  Lowered lower(Compute& compute, Inputs& inputs, const Layout& needed) {
+    const auto is_computed = [&](Slot slot) { return slot >= compute.first_slot; };
+    Layout below;
+    for (const Slot slot : needed.slots()) {
+      if (is_computed(slot)) {
+        below.add_inputs_of(compute.expressions[slot - compute.first_slot]);
+      } else {
+        below.add(slot);
+      }
+    }
+    Lowered input = lower(*inputs[0], below);
+    std::vector<ExpressionPtr> outputs;
+    for (const Slot slot : needed.slots()) {
+      const std::size_t position = input.layout.position_of(slot);
+      outputs.push_back(is_computed(slot)
+                            ? input.layout.locate(compute.expressions[slot - compute.first_slot])
+                            : make_input(position, input.rows->types()[position]));
+    }
+    return {make_project(std::move(input.rows), std::move(outputs)), needed};
+  }
+
+  /// `order` is the step right above, if that is an order.
+  Lowered lower(Aggregate& aggregate, Inputs& inputs, const Layout& needed,
+                const Order* order = nullptr) {
+    AggregateRequest request;
+    Layout layout;
+    Layout below;
+    for (std::size_t key = 0; key < aggregate.keys.size(); ++key) {
+      layout.add(aggregate.first_key_slot + key);
+    }
+    below.add_inputs_of(aggregate.keys);
+    for (std::size_t call = 0; call < aggregate.calls.size(); ++call) {
+      if (needed.contains(aggregate.call_slots[call])) {
+        layout.add(aggregate.call_slots[call]);
+        request.calls.push_back(std::move(aggregate.calls[call]));
+        below.add_inputs_of(request.calls.back().arguments);
+        if (request.calls.back().filter != nullptr) {
+          below.add_inputs_of(request.calls.back().filter);
+        }
+      }
+    }
+    if (layout.slots().empty()) {
+      return {make_values({}, {Batch{.row_count = 1}}), layout};
+    }
+
+    Lowered input = lower(*inputs[0], below);
+    request.keys = input.layout.locate(aggregate.keys);
+    for (AggregateCall& call : request.calls) {
+      call.arguments = input.layout.locate(call.arguments);
+      call.filter = call.filter != nullptr ? input.layout.locate(call.filter) : nullptr;
+    }
+    if (order != nullptr) {
+      request.leading = leading_groups(*order, layout);
+    }
+    return {make_aggregate(std::move(input.rows), std::move(request)), layout};
+  }
+
+  std::optional<LeadingGroups> leading_groups(const Order& order, const Layout& groups) const {
+    const OrderKey& first = order.keys.front();
+    if (context_.is_plain() || !order.window.has_end() || !first.expression->is_input()) {
+      return std::nullopt;
+    }
+    return LeadingGroups{.key = {groups.position_of(first.expression->input), first.ordering},
+                         .count = order.window.end};
+  }
+
+  Lowered lower(Order& order, Inputs& inputs, Layout needed) {
+    for (const OrderKey& key : order.keys) {
+      needed.add_inputs_of(key.expression);
+    }
+    Aggregate* aggregate = inputs[0]->as<Aggregate>();
+    Lowered input = aggregate != nullptr ? lower(*aggregate, inputs[0]->inputs, needed, &order)
+                                         : lower(*inputs[0], needed);
+    if (order.window.begin == order.window.end) {
+      return {make_limit(std::move(input.rows), order.window), input.layout};
+    }
+    OrderRequest request{.offset = order.window.begin};
+    if (order.window.has_end()) {
+      request.limit = order.window.end - order.window.begin;
+    }
+    for (const OrderKey& key : order.keys) {
+      request.keys.push_back({input.layout.locate(key.expression), key.ordering});
+    }
+    return {make_order(std::move(input.rows), std::move(request), context_), input.layout};
+  }
+
+  Lowered lower(Limit& limit, Inputs& inputs, const Layout& needed) {
+    Lowered input = lower(*inputs[0], needed);
+    return {make_limit(std::move(input.rows), limit.window), input.layout};
+  }
+
+  Lowered lower(Union& all, Inputs& inputs, const Layout& needed) {
+    std::vector<OperatorPtr> branches;
+    for (std::size_t branch = 0; branch < inputs.size(); ++branch) {
+      std::vector<ExpressionPtr> outputs;
+      for (const Slot slot : needed.slots()) {
+        outputs.push_back(all.branches[branch][slot - all.first_slot]);
+      }
+      branches.push_back(project(*inputs[branch], outputs));
+    }
+    return {make_union_all(std::move(branches)), needed};
+  }
+
+  Lowered lower(Join& join, Inputs& inputs, Layout needed) {
+    const bool is_inner = join.kind == sql::JoinKind::kInner;
+    const bool builds_left =
+        is_inner && !context_.is_plain() && estimated_rows(*inputs[0]) < estimated_rows(*inputs[1]);
+    needed.add_inputs_of(join.conditions);
+    needed.add_inputs_of(join.left_keys);
+    needed.add_inputs_of(join.right_keys);
+    Layout left;
+    Layout right;
+    for (const Slot slot : needed.slots()) {
+      (slot < join.first_right_slot ? left : right).add(slot);
+    }
+
+    Lowered probe = lower(*inputs[0], left);
+    Lowered build = lower(*inputs[1], right);
+    JoinRequest request{.probe_keys = probe.layout.locate(join.left_keys),
+                        .build_keys = build.layout.locate(join.right_keys),
+                        .unmatched = is_inner ? Unmatched::kDropped : Unmatched::kPaddedWithNulls};
+    if (builds_left) {
+      std::swap(probe, build);
+      std::swap(request.probe_keys, request.build_keys);
+    }
+    Layout layout = probe.layout;
+    for (const Slot slot : build.layout.slots()) {
+      layout.add(slot);
+    }
+    if (!join.conditions.empty()) {
+      request.condition = make_and(layout.locate(join.conditions));
+    }
+    return {make_join(std::move(probe.rows), std::move(build.rows), std::move(request)), layout};
+  }
+
+  QueryContext& context_;
+};
+
+}  // namespace
+
+OperatorPtr lower(Node& node, std::span<const ExpressionPtr> outputs, QueryContext& context) {
+  return Lowering(context).project(node, outputs);
+}
+
+}  // namespace hermod::query::logical

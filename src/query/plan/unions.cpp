@@ -1,0 +1,130 @@
+#include "query/plan/unions.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <optional>
+#include <utility>
+
+#include "base/letter_case.h"
+#include "query/expression/build.h"
+
+namespace hermod::query {
+namespace {
+
+/// One column of a union.
+struct UnitedColumn {
+  std::string name;
+  /// By branch. Null where a branch lacks it.
+  std::vector<ExpressionPtr> values;
+};
+
+bool is_missing(const ExpressionPtr& value) {
+  return value == nullptr || (value->is_constant() && value->value.is_null());
+}
+
+Type united_type(const UnitedColumn& column) {
+  std::optional<Type> united;
+  for (const ExpressionPtr& value : column.values) {
+    if (is_missing(value)) {
+      continue;
+    }
+    if (!united || *united == value->type) {
+      united = value->type;
+    } else if (is_string(*united) && is_string(value->type)) {
+      united = Type::kText;
+    } else {
+      united = common_type(*united, value->type).value_or(Type::kVarchar);
+    }
+  }
+  return united.value_or(Type::kVarchar);
+}
+
+BoundRows unite(std::vector<BoundRows> branches, const std::vector<UnitedColumn>& columns,
+                StatementBinder& binder) {
+  logical::Slot slot = binder.new_slots(columns.size());
+  logical::Union all{.first_slot = slot};
+  all.branches.resize(branches.size());
+  BoundRows rows;
+  for (const UnitedColumn& column : columns) {
+    const Type type = united_type(column);
+    for (std::size_t branch = 0; branch < branches.size(); ++branch) {
+      const ExpressionPtr& value = column.values[branch];
+      all.branches[branch].push_back(is_missing(value) ? make_constant(Value::null(type))
+                                                       : make_cast(value, type));
+    }
+    rows.columns.push_back({column.name, make_input(slot++, type, column.name)});
+  }
+  rows.node = logical::make_node(std::move(all));
+  for (BoundRows& branch : branches) {
+    rows.node->inputs.push_back(std::move(branch.node));
+  }
+  return rows;
+}
+
+/// Gives the columns of one branch after another their places in a union by name.
+class ColumnsByName {
+ public:
+  explicit ColumnsByName(std::size_t branch_count) : branch_count_(branch_count) {}
+
+  const std::vector<UnitedColumn>& columns() const { return columns_; }
+
+  /// Exact spellings are paired first, then those that differ in case.
+  void add(std::size_t branch, const std::vector<NamedColumn>& own) {
+    std::vector<const NamedColumn*> unplaced;
+    for (const NamedColumn& column : own) {
+      if (!try_place(by_name_, column.name, branch, column)) {
+        unplaced.push_back(&column);
+      }
+    }
+    for (const NamedColumn* column : unplaced) {
+      std::string folded_name = folded(column->name);
+      if (!try_place(by_folded_name_, folded_name, branch, *column)) {
+        by_name_.emplace(column->name, columns_.size());
+        by_folded_name_.emplace(std::move(folded_name), columns_.size());
+        columns_.push_back({column->name, std::vector<ExpressionPtr>(branch_count_)});
+        columns_.back().values[branch] = column->value;
+      }
+    }
+  }
+
+ private:
+  using Places = absl::flat_hash_map<std::string, std::size_t>;
+
+  bool try_place(const Places& places, const std::string& key, std::size_t branch,
+                 const NamedColumn& column) {
+    const auto place = places.find(key);
+    if (place == places.end() || columns_[place->second].values[branch] != nullptr) {
+      return false;
+    }
+    columns_[place->second].values[branch] = column.value;
+    return true;
+  }
+
+  const std::size_t branch_count_;
+  std::vector<UnitedColumn> columns_;
+  Places by_name_;
+  Places by_folded_name_;
+};
+
+}  // namespace
+
+BoundRows unite_by_position(std::vector<BoundRows> branches, StatementBinder& binder) {
+  std::vector<UnitedColumn> columns;
+  for (std::size_t position = 0; position < branches.front().columns.size(); ++position) {
+    columns.push_back({.name = branches.front().columns[position].name});
+    for (const BoundRows& branch : branches) {
+      columns.back().values.push_back(branch.columns[position].value);
+    }
+  }
+  return unite(std::move(branches), columns, binder);
+}
+
+BoundRows unite_by_name(std::vector<BoundRows> branches, StatementBinder& binder) {
+  ColumnsByName by_name(branches.size());
+  for (std::size_t branch = 0; branch < branches.size(); ++branch) {
+    by_name.add(branch, branches[branch].columns);
+  }
+  return unite(std::move(branches), by_name.columns(), binder);
+}
+
+}  // namespace hermod::query
