@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "query/aggregate/aggregate.h"
+#include "query/aggregate/group/grouping.h"
+
+namespace hermod::query {
+
+/// One run of an AggregateRequest: rows in, groups out.
+///
+/// A call with DISTINCT has a grouping of its own, by the keys and its argument, which runs as fast
+/// and spills as any other. At the end its groups are fed to the call as rows.
+class Aggregation {
+ public:
+  /// Borrows both arguments.
+  Aggregation(const AggregateRequest& request, QueryContext& context);
+  ~Aggregation();
+
+  /// Several workers may call at once.
+  void add(std::size_t worker, const Batch& batch);
+  void finish(const Sink& sink);
+
+ private:
+  struct Worker;
+  struct DistinctValues;
+
+  Worker& state_of(std::size_t worker);
+  void add_distinct_values(std::size_t worker, std::size_t call);
+  void feed_distinct_values(std::size_t call);
+  Batch finish_leaders(std::size_t worker, GroupTable& table, GroupList groups);
+
+  const AggregateRequest& request_;
+  QueryContext& context_;
+  const GroupShape shape_;
+  Grouping groups_;
+  /// For each call; null unless it has DISTINCT.
+  std::vector<std::unique_ptr<DistinctValues>> distinct_;
+  std::vector<std::unique_ptr<Worker>> workers_;
+};
+
+}  // namespace hermod::query

@@ -1,0 +1,130 @@
+#include "query/aggregate/group/dense_index.h"
+
+#include <algorithm>
+
+#include "base/encoding.h"
+
+namespace hermod::query {
+namespace {
+
+/// Only the low 32 bits of a value matter, since the space is smaller than that.
+template <typename T>
+void add_digits(const Vector& key, OrderedKey least, GroupNumber stride, GroupNumber* groups) {
+  const T* values = key.values<T>();
+  const std::size_t rows = key.size();
+  const GroupNumber base = static_cast<GroupNumber>(least) - 1;
+  if (const std::uint8_t* nulls = key.nulls()) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      const GroupNumber digit = static_cast<GroupNumber>(values[row]) - base;
+      groups[row] += nulls[row] != 0 ? 0 : digit * stride;
+    }
+    return;
+  }
+  for (std::size_t row = 0; row < rows; ++row) {
+    groups[row] += (static_cast<GroupNumber>(values[row]) - base) * stride;
+  }
+}
+
+template <typename T>
+void store_digits(GroupList digits, OrderedKey least, Vector& key) {
+  T* values = key.mutable_values<T>();
+  for (std::size_t row = 0; row < digits.size(); ++row) {
+    if (digits[row] == 0) [[unlikely]] {
+      values[row] = 0;
+      key.mutable_nulls()[row] = 1;
+    } else {
+      values[row] = static_cast<T>(least + (digits[row] - 1));
+    }
+  }
+}
+
+}  // namespace
+
+DenseIndex::DenseIndex(KeySpace space) : space_(std::move(space)) {
+  // Labels get the lowest digits: unlike integers they leave no gaps, so the groups lie close.
+  const std::vector<KeyDomain>& domains = space_.domains();
+  strides_.resize(domains.size());
+  GroupNumber stride = 1;
+  for (const bool labelled : {true, false}) {
+    for (std::size_t key = 0; key < domains.size(); ++key) {
+      if ((domains[key].dictionary != nullptr) == labelled) {
+        strides_[key] = stride;
+        stride *= domains[key].size();
+      }
+    }
+  }
+}
+
+void DenseIndex::reserve(std::size_t /*rows*/) {
+  uses_.reserve(space_.size());
+  if (strides_.empty()) {
+    // The one group of no keys exists even without rows.
+    uses_[0] = Use::kTaken;
+  }
+}
+
+void DenseIndex::locate(Columns keys, GroupNumber* groups) {
+  const std::size_t rows = keys.front().size();
+  std::fill_n(groups, rows, 0);
+  for (std::size_t key = 0; key < keys.size(); ++key) {
+    const OrderedKey least = space_.domains()[key].range.min;
+    if (keys[key].dictionary() != nullptr) {
+      add_digits<Label>(keys[key], least, strides_[key], groups);
+    } else {
+      add_digits<std::int64_t>(keys[key], least, strides_[key], groups);
+    }
+  }
+  visit_scattered(std::span(uses_.data(), space_.size()), {groups, rows},
+                  [](Use& use, std::size_t) { use = Use::kTaken; });
+}
+
+Buffer<GroupNumber> DenseIndex::groups_between(GroupNumber begin, GroupNumber end) const {
+  constexpr GroupNumber kStep = sizeof(std::uint64_t);
+  Buffer<GroupNumber> groups(end - begin);
+  GroupNumber* next = groups.data();
+  const Use* uses = uses_.data();
+  for (GroupNumber first = begin; first < end; first += kStep) {
+    const GroupNumber last = std::min(first + kStep, end);
+    const auto* bytes = reinterpret_cast<const char*>(uses + first);
+    if (last - first == kStep && load<std::uint64_t>(bytes) == 0) {
+      continue;
+    }
+    for (GroupNumber group = first; group < last; ++group) {
+      *next = group;
+      next += static_cast<std::size_t>(uses[group]);
+    }
+  }
+  groups.resize(next - groups.data());
+  return groups;
+}
+
+std::vector<Vector> DenseIndex::keys_of(GroupList groups) const {
+  std::vector<Vector> keys;
+  keys.reserve(strides_.size());
+  for (std::size_t key = 0; key < strides_.size(); ++key) {
+    keys.push_back(key_of(key, groups));
+  }
+  return keys;
+}
+
+Vector DenseIndex::key_of(std::size_t key, GroupList groups) const {
+  const KeyDomain& domain = space_.domains()[key];
+  Buffer<GroupNumber> digits(groups);
+  if (strides_.size() > 1) {
+    const GroupNumber stride = strides_[key];
+    const auto radix = static_cast<GroupNumber>(domain.size());
+    for (GroupNumber& digit : digits) {
+      digit = digit / stride % radix;
+    }
+  }
+  if (domain.dictionary != nullptr) {
+    Vector labels = Vector::labelled(domain.type, groups.size(), domain.dictionary);
+    store_digits<Label>(digits, domain.range.min, labels);
+    return labels;
+  }
+  Vector integers(domain.type, groups.size());
+  store_digits<std::int64_t>(digits, domain.range.min, integers);
+  return integers;
+}
+
+}  // namespace hermod::query

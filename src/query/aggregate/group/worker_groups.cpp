@@ -1,0 +1,133 @@
+#include "query/aggregate/group/worker_groups.h"
+
+#include "query/aggregate/group/dense_index.h"
+#include "query/aggregate/group/hash_index.h"
+
+namespace hermod::query {
+namespace {
+
+// In places of a window, each of which takes about a nanosecond to clear and to scan.
+constexpr std::size_t kAllowancePerRow = 32;
+constexpr std::size_t kCostOfAWindow = 16 << 10;
+constexpr std::size_t kFirstAllowance = 2 * kCostOfAWindow;
+
+/// What merging the partial, whose states come after `key_count` keys, may add to a table.
+Addition addition_of(const Batch& partial, std::size_t key_count) {
+  Addition addition{.rows = partial.row_count};
+  for (const Vector& states : Columns(partial.columns).subspan(key_count)) {
+    for (const std::string_view state :
+         std::span(states.values<std::string_view>(), states.size())) {
+      addition.state_bytes += state.size();
+    }
+  }
+  return addition;
+}
+
+}  // namespace
+
+const KeySpace* space_of(const GroupTable& table) {
+  const auto* dense = dynamic_cast<const DenseIndex*>(&table.index());
+  return dense != nullptr ? &dense->space() : nullptr;
+}
+
+WorkerGroups::WorkerGroups(const GroupShape& shape, QueryContext& context, TableMemory& memory)
+    : shape_(shape), context_(context), memory_(memory), allowance_(kFirstAllowance) {}
+
+GroupTable& WorkerGroups::table_for(Columns keys, std::size_t rows) {
+  if (keys.empty()) {
+    if (!window_) {
+      window_ = make_window(KeySpace());
+    }
+    memory_.reserve(*window_, {});
+    return *window_;
+  }
+  allowance_ += rows * kAllowancePerRow;
+  const bool is_covered = window_ && window_space_->covers(keys);
+  if (is_covered || (!context_.is_plain() && move_window_to(keys))) {
+    if (memory_.try_reserve(*window_, {})) {
+      return *window_;
+    }
+    evict_window();
+  }
+  return hash_table_for({.rows = rows});
+}
+
+void WorkerGroups::merge(const Batch& partial) {
+  hash_table_for(addition_of(partial, shape_.keys.size())).merge(partial);
+}
+
+std::vector<GroupTablePtr> WorkerGroups::release() {
+  std::vector<GroupTablePtr> tables;
+  for (GroupTablePtr* table : {&window_, &hash_table_}) {
+    if (*table) {
+      tables.push_back(std::move(*table));
+    }
+  }
+  return tables;
+}
+
+bool WorkerGroups::move_window_to(Columns keys) {
+  const std::optional<KeySpace> wanted =
+      allowance_ > kCostOfAWindow ? KeySpace::of(keys) : std::nullopt;
+  if (!wanted) {
+    return false;
+  }
+  const std::optional<KeySpace> united = window_ ? window_space_->united(*wanted) : std::nullopt;
+  const KeySpace space = united.value_or(*wanted).padded();
+  if (space.size() + kCostOfAWindow > allowance_) {
+    return false;
+  }
+  allowance_ -= space.size() + kCostOfAWindow;
+
+  if (window_ && !united) {
+    window_->visit_all([&](GroupList groups) { merge(window_->save(groups)); });
+    window_.reset();
+  }
+  GroupTablePtr window = make_window(space);
+  if (!memory_.try_reserve(*window, {.state_bytes = window_ ? window_->bytes_for(0) : 0})) {
+    return false;
+  }
+  if (window_) {
+    window_->visit_all([&](GroupList groups) { window->merge(window_->save(groups)); });
+  }
+  window_ = std::move(window);
+  window_space_ = space_of(*window_);
+  return true;
+}
+
+GroupTablePtr WorkerGroups::make_window(KeySpace space) const {
+  auto index = std::make_unique<DenseIndex>(std::move(space));
+  return std::make_unique<GroupTable>(std::move(index), shape_.calls, context_.memory());
+}
+
+void WorkerGroups::evict_window() {
+  if (memory_.can_spill()) {
+    memory_.spilled().write(*window_);
+  } else {
+    window_->visit_all([&](GroupList groups) { merge(window_->save(groups)); });
+  }
+  window_.reset();
+}
+
+GroupTable& WorkerGroups::hash_table_for(Addition addition) {
+  if (!hash_table_) {
+    std::vector<Type> types;
+    for (const ExpressionPtr& key : shape_.keys) {
+      types.push_back(key->type);
+    }
+    hash_table_ =
+        std::make_unique<GroupTable>(make_general_index(types), shape_.calls, context_.memory());
+  }
+  if (memory_.try_reserve(*hash_table_, addition)) {
+    return *hash_table_;
+  }
+  if (memory_.can_spill() && hash_table_->bound() > 1) {
+    memory_.spilled().write(*hash_table_);
+    hash_table_.reset();
+    return hash_table_for(addition);
+  }
+  memory_.reserve(*hash_table_, addition);
+  return *hash_table_;
+}
+
+}  // namespace hermod::query
