@@ -91,7 +91,6 @@ HWY_ATTR ByteKinds classify(const char* text) {
 }  // namespace
 
 void split_words(std::string_view text, Buffer<std::string_view>& words) {
-  words.clear();
   bool inside_word = false;
   while (!text.empty()) {
     const Character next = first_character(text);
@@ -107,20 +106,21 @@ void split_words(std::string_view text, Buffer<std::string_view>& words) {
 
 void split_padded_words(std::string_view text, Buffer<std::string_view>& words) {
   constexpr std::size_t kWindow = 64;
-  words.clear();
+  const std::size_t words_before = words.size();
   for (std::size_t offset = 0; offset < text.size();) {
     const char* window = text.data() + offset;
     const std::size_t length = std::min(kWindow, text.size() - offset);
     const std::uint64_t inside = ~std::uint64_t{0} >> (kWindow - length);
     const ByteKinds kinds = classify(window);
     if ((kinds.beyond_ascii & inside) != 0) {
+      words.resize(words_before);
       split_words(text, words);
       return;
     }
     const std::uint64_t letters = kinds.letters & inside;
     std::uint64_t firsts = letters & ~(letters << 1);
     std::uint64_t lasts = letters & ~(letters >> 1);
-    if ((letters & 1) != 0 && !words.empty() && words.back().end() == window) {
+    if ((letters & 1) != 0 && words.size() > words_before && words.back().end() == window) {
       // The word began in the window before.
       words.back() = {words.back().data(), window + std::countr_zero(lasts) + 1};
       firsts &= firsts - 1;

@@ -9,7 +9,7 @@ namespace hermod::index {
 
 // A word is a run of Unicode letters and digits; a CJK character is a word of its own.
 
-/// Replaces `words` with those of the text, as they are spelled there.
+/// Appends the words of the text, as they are spelled there.
 void split_words(std::string_view text, Buffer<std::string_view>& words);
 /// The same, several times faster, for text that is followed by kBufferPadding readable bytes.
 void split_padded_words(std::string_view text, Buffer<std::string_view>& words);

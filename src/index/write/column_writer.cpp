@@ -91,24 +91,28 @@ proto::Column write_string_column(Type type, const RowValues<std::string_view>& 
     return write_by_row(type, strings, files);
   }
   StringInterner interner;
-  RowValues<std::int64_t> labels{strings.rows.copy(), Buffer<std::int64_t>(count)};
-  const std::size_t sample = std::min(count, kTellingValues);
-  for (std::size_t index = 0; index < count; ++index) {
-    labels.values[index] = interner.intern(strings.values[index]);
-    if (index + 1 == sample && is_nearly_unique(interner.strings().size(), sample)) {
-      return write_by_row(type, strings, files);
-    }
+  Buffer<std::uint32_t> ids;
+  ids.reserve(count);
+  const std::span<const std::string_view> values = strings.values;
+  interner.intern(values.first(std::min(count, kTellingValues)), ids);
+  if (is_nearly_unique(interner.size(), ids.size())) {
+    return write_by_row(type, strings, files);
   }
+  interner.intern(values.subspan(ids.size()), ids);
 
+  Buffer<std::string_view> distinct(interner.size());
+  for (std::uint32_t id = 0; id < interner.size(); ++id) {
+    distinct[id] = interner.string(id);
+  }
   TermWriter terms;
-  Buffer<Label> label_of_id(interner.strings().size());
-  for (const std::uint32_t id : order_of(interner.strings())) {
+  Buffer<Label> label_of_id(distinct.size());
+  for (const std::uint32_t id : order_of(distinct)) {
     label_of_id[id] = terms.size();
-    terms.add(interner.strings()[id]);
+    terms.add(distinct[id]);
   }
-  for (std::int64_t& label : labels.values) {
-    label = label_of_id[label];
-  }
+  RowValues<std::int64_t> labels{strings.rows.copy(), Buffer<std::int64_t>(count)};
+  std::transform(ids.begin(), ids.end(), labels.values.begin(),
+                 [&](std::uint32_t id) { return label_of_id[id]; });
   return write_label_column(labels, terms, files);
 }
 

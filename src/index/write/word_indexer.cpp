@@ -27,22 +27,24 @@ Tokens tokenise(std::span<const std::string_view> texts) {
   Tokens tokens;
   tokens.ids.reserve(bytes / kTypicalWordBytes);
   tokens.text_ends.reserve(texts.size());
+  constexpr std::size_t kWordsAtOnce = 512;
   Buffer<std::string_view> words;
   for (const std::string_view text : texts) {
     split_padded_words(text, words);
-    std::uint32_t* ids = tokens.ids.extend(words.size());
-    for (const std::string_view word : words) {
-      *ids++ = tokens.spellings.intern(word);
+    tokens.text_ends.push_back(static_cast<std::uint32_t>(tokens.ids.size() + words.size()));
+    if (words.size() >= kWordsAtOnce) {
+      tokens.spellings.intern(words, tokens.ids);
+      words.clear();
     }
-    tokens.text_ends.push_back(static_cast<std::uint32_t>(tokens.ids.size()));
   }
+  tokens.spellings.intern(words, tokens.ids);
   return tokens;
 }
 
 /// Groups the occurrences by spelling. Those of spelling i end at ends[i].
 Buffer<Occurrence> invert(const Tokens& tokens, const ValueRows& rows,
                           Buffer<std::uint32_t>& ends) {
-  ends = Buffer<std::uint32_t>(tokens.spellings.strings().size(), 0);
+  ends = Buffer<std::uint32_t>(tokens.spellings.size(), 0);
   for (const std::uint32_t id : tokens.ids) {
     ++ends[id];
   }
@@ -70,17 +72,24 @@ proto::Terms write_word_index(const RowValues<std::string_view>& texts, SectionW
   Buffer<std::uint32_t> ends;
   const Buffer<Occurrence> occurrences = invert(tokens, texts.rows, ends);
 
-  // Copied together, since they are about to be read in no order and lie all over the texts.
-  Arena term_bytes;
-  Buffer<std::string_view> terms;
-  terms.reserve(ends.size());
-  for (const std::string_view word : tokens.spellings.strings()) {
-    terms.push_back(is_plain_term(word) ? term_bytes.copy(word) : term_bytes.copy(term_of(word)));
+  Arena folded_terms;
+  Buffer<std::string_view> terms(tokens.spellings.size());
+  for (std::uint32_t id = 0; id < terms.size(); ++id) {
+    const std::string_view word = tokens.spellings.string(id);
+    terms[id] = is_plain_term(word) ? word : folded_terms.copy(term_of(word));
   }
+  const sort::Permutation order = order_of(terms);
+  const auto occurrences_of = [&](std::uint32_t id) {
+    return std::span(occurrences.data() + (id == 0 ? 0 : ends[id - 1]),
+                     occurrences.data() + ends[id]);
+  };
+  constexpr std::size_t kReadAhead = 8;
   TermWriter writer;
-  for (const std::uint32_t id : order_of(terms)) {
-    const std::uint32_t begin = id == 0 ? 0 : ends[id - 1];
-    writer.add(terms[id], {occurrences.data() + begin, ends[id] - begin});
+  for (std::size_t rank = 0; rank < order.size(); ++rank) {
+    const std::uint32_t coming = order[std::min(rank + kReadAhead, order.size() - 1)];
+    __builtin_prefetch(terms[coming].data());
+    __builtin_prefetch(occurrences_of(coming).data());
+    writer.add(terms[order[rank]], occurrences_of(order[rank]));
   }
   return writer.finish(file);
 }
