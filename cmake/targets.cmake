@@ -8,6 +8,31 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   add_compile_options(-march=x86-64-v2)
 endif()
 
+set(HERMOD_SANITIZER "" CACHE STRING "What to pass to -fsanitize, such as thread")
+if(HERMOD_SANITIZER)
+  add_compile_options(-fsanitize=${HERMOD_SANITIZER} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -Og -g1)
+  add_link_options(-fsanitize=${HERMOD_SANITIZER})
+endif()
+
+# hermod_precompile(TARGET OWNER headers...)
+# Gives TARGET the precompiled headers of OWNER, which the first call that names it makes.
+function(hermod_precompile target owner)
+  if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    return()
+  endif()
+  if(NOT TARGET ${owner})
+    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+    add_library(${owner} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+    target_precompile_headers(${owner} PRIVATE ${ARGN})
+    # A header is only reused under the macros that it was compiled with.
+    target_compile_options(${owner} PUBLIC -fpch-preprocess)
+    target_link_libraries(${owner} PRIVATE fmt::fmt)
+  endif()
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${owner},INTERFACE_COMPILE_OPTIONS>)
+  target_precompile_headers(${target} REUSE_FROM ${owner})
+endfunction()
+
 # hermod_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
 # Makes hermod_NAME of every source under the calling folder.
 function(hermod_library name)
@@ -17,6 +42,7 @@ function(hermod_library name)
   add_library(hermod_${name} STATIC ${sources})
   target_include_directories(hermod_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(hermod_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  hermod_precompile(hermod_${name} library_pch ${PROJECT_SOURCE_DIR}/cmake/library_pch.h)
 endfunction()
 
 # hermod_test(NAME libraries...)
@@ -26,6 +52,8 @@ function(hermod_test name)
   add_executable(test_${name} ${sources})
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
+  hermod_precompile(test_${name} test_pch ${PROJECT_SOURCE_DIR}/cmake/library_pch.h
+                    ${PROJECT_SOURCE_DIR}/cmake/test_pch.h)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()

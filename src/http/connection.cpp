@@ -12,6 +12,8 @@ using namespace std::chrono_literals;
 
 /// Time for a client that sends its whole body before it reads to get to our refusal.
 constexpr Clock::duration kLinger = 10s;
+/// The same for one that has only a head to send.
+constexpr Clock::duration kBriefLinger = 100ms;
 
 void run_handler(const Handler& handler, Request& request, Response& response) {
   try {
@@ -79,7 +81,7 @@ bool Connection::serve_request(const Handler& handler) {
 void Connection::refuse(const Error& error) {
   try {
     Response(nullptr, socket_, 0s).send_error(error);
-    socket_.linger(0s);
+    socket_.linger(kBriefLinger);
   } catch (const ConnectionLost&) {
     socket_.reset_on_close();
   }

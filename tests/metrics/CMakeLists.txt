@@ -1,0 +1,1 @@
+hermod_test(metrics hermod_metrics)
