@@ -8,9 +8,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic -DNDEBUG")
+# Loops are vectorised as at -O3, without its cost in build time. No strict aliasing, since a
+# 64-bit slot may be written as an integer and read as a double.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic -fno-strict-aliasing -DNDEBUG")
 
-option(HERMOD_TESTS "Build the tests" ON)
+option(HERMOD_TESTS "Build the tests, and the benchmarks on request" ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
@@ -25,4 +27,5 @@ endforeach()
 if(HERMOD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()
