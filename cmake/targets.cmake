@@ -15,23 +15,24 @@ if(HERMOD_SANITIZER)
   add_link_options(-fsanitize=${HERMOD_SANITIZER})
 endif()
 
-# hermod_precompile(TARGET OWNER headers...)
-# Gives TARGET the precompiled headers of OWNER, which the first call that names it makes.
-function(hermod_precompile target owner)
-  if(CMAKE_DISABLE_PRECOMPILE_HEADERS)
-    return()
-  endif()
-  if(NOT TARGET ${owner})
-    file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
-    add_library(${owner} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
-    target_precompile_headers(${owner} PRIVATE ${ARGN})
-    # A header is only reused under the macros that it was compiled with.
-    target_compile_options(${owner} PUBLIC -fpch-preprocess)
-    target_link_libraries(${owner} PRIVATE fmt::fmt)
-  endif()
-  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:${owner},INTERFACE_COMPILE_OPTIONS>)
-  target_precompile_headers(${target} REUSE_FROM ${owner})
+if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+  # Lets ccache see that a source uses a precompiled header.
+  add_compile_options(-fpch-preprocess)
+endif()
+
+# hermod_precompile(NAME HEADERS headers... LIBRARIES libraries...)
+# Makes a precompiled header for other targets to reuse. It only fits under the macros that it was
+# compiled with, so it needs the libraries of its headers.
+function(hermod_precompile name)
+  cmake_parse_arguments(arg "" "" "HEADERS;LIBRARIES" ${ARGN})
+  list(TRANSFORM arg_HEADERS PREPEND ${PROJECT_SOURCE_DIR}/cmake/)
+  file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/empty.cpp CONTENT "")
+  add_library(${name} OBJECT ${PROJECT_BINARY_DIR}/empty.cpp)
+  target_precompile_headers(${name} PRIVATE ${arg_HEADERS})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES})
 endfunction()
+
+hermod_precompile(library_pch HEADERS library_pch.h LIBRARIES fmt::fmt)
 
 # hermod_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
 # Makes hermod_NAME of every source under the calling folder.
@@ -42,7 +43,7 @@ function(hermod_library name)
   add_library(hermod_${name} STATIC ${sources})
   target_include_directories(hermod_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(hermod_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  hermod_precompile(hermod_${name} library_pch ${PROJECT_SOURCE_DIR}/cmake/library_pch.h)
+  target_precompile_headers(hermod_${name} REUSE_FROM library_pch)
 endfunction()
 
 # hermod_test(NAME libraries...)
@@ -52,8 +53,7 @@ function(hermod_test name)
   add_executable(test_${name} ${sources})
   target_include_directories(test_${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(test_${name} PRIVATE ${ARGN} GTest::gmock GTest::gtest_main)
-  hermod_precompile(test_${name} test_pch ${PROJECT_SOURCE_DIR}/cmake/library_pch.h
-                    ${PROJECT_SOURCE_DIR}/cmake/test_pch.h)
+  target_precompile_headers(test_${name} REUSE_FROM test_pch)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND test_${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
