@@ -1,8 +1,7 @@
 #include "storage/scratch.h"
 
-#include <spdlog/spdlog.h>
-
 #include "base/error.h"
+#include "base/log.h"
 
 namespace hermod::storage {
 
@@ -14,7 +13,7 @@ struct ScratchFile::Name {
     try {
       files.remove(path);
     } catch (const Error& error) {
-      spdlog::warn("a temporary file stays until the next start: {}", error.what());
+      log::warn("a temporary file stays until the next start: {}", error.what());
     }
   }
 

@@ -1,1 +1,5 @@
-hermod_library(table PUBLIC hermod_base hermod_storage hermod_index)
+pkg_check_modules(rocksdb REQUIRED IMPORTED_TARGET rocksdb)
+
+hermod_library(table
+  PUBLIC hermod_base hermod_storage hermod_index
+  PRIVATE absl::cleanup absl::inlined_vector hermod_metrics hermod_proto hermod_wal PkgConfig::rocksdb)

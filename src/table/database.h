@@ -37,6 +37,7 @@ struct DatabaseOptions {
   JobMode jobs = JobMode::kBackground;
   /// Beyond this many, the tables that have been idle longest are closed.
   std::size_t max_open_tables = 2048;
+  std::uint64_t binlog_file_bytes = 16 << 20;
 };
 
 /// The numbers are stored.

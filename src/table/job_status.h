@@ -10,9 +10,9 @@ namespace hermod::table {
 struct JobStatus {
   std::uint64_t id = 0;
   std::string table_name;
-  /// "flush", "merge", "optimize" or "backup"; "commit" only if it failed.
+  /// "flush", "merge", "optimize" or "backup".
   std::string_view kind;
-  /// "running", "done" or "failed".
+  /// "running", "done", "failed" or "cancelled".
   std::string_view state;
   /// Nanoseconds since 1970.
   std::int64_t started = 0;

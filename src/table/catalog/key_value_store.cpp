@@ -1,0 +1,340 @@
+#include "table/catalog/key_value_store.h"
+
+#include <rocksdb/compaction_filter.h>
+#include <rocksdb/db.h>
+#include <rocksdb/filter_policy.h>
+#include <rocksdb/table.h>
+#include <rocksdb/utilities/checkpoint.h>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "table/catalog/rocks_file_system.h"
+
+namespace hermod::table {
+namespace {
+
+/// Bounds the memory of a bulk write, and how long other writes wait for it.
+constexpr std::size_t kBulkBatchBytes = 2 << 20;
+
+struct SilentLogger final : rocksdb::Logger {
+  using Logger::Logv;
+  void Logv(const char*, va_list) override {}
+};
+
+struct ExpiryFilter final : rocksdb::CompactionFilter {
+  const char* Name() const override { return "hermod.expiry"; }
+  bool Filter(int, const rocksdb::Slice& key, const rocksdb::Slice& value, std::string*,
+              bool*) const override {
+    return expired && expired(key.ToStringView(), value.ToStringView());
+  }
+
+  std::function<bool(std::string_view, std::string_view)> expired;
+};
+
+/// The least string after all that start with `prefix`.
+std::string end_of(std::string_view prefix) {
+  std::string end(prefix.substr(0, prefix.find_last_not_of('\xff') + 1));
+  end.back() = static_cast<char>(static_cast<unsigned char>(end.back()) + 1);
+  return end;
+}
+
+rocksdb::WriteBatch batch_of(const KeyValueStore::Changes& changes) {
+  rocksdb::WriteBatch batch;
+  for (const auto& [key, value] : changes) {
+    if (value) {
+      batch.Put(key, *value);
+    } else {
+      batch.Delete(key);
+    }
+  }
+  return batch;
+}
+
+rocksdb::Status write_synced(rocksdb::DB& db, rocksdb::WriteBatch& batch) {
+  rocksdb::WriteOptions options;
+  options.sync = true;
+  options.memtable_insert_hint_per_batch = true;
+  return db.Write(options, &batch);
+}
+
+std::shared_ptr<rocksdb::TableFactory> table_factory(std::size_t cache_bytes) {
+  rocksdb::BlockBasedTableOptions table;
+  table.block_cache = rocksdb::NewLRUCache(cache_bytes, /*num_shard_bits=*/1);
+  table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
+  // Filters and indexes grow with the keys, so they too must stay within the cache.
+  table.cache_index_and_filter_blocks = true;
+  table.pin_l0_filter_and_index_blocks_in_cache = true;
+  return std::shared_ptr<rocksdb::TableFactory>(rocksdb::NewBlockBasedTableFactory(table));
+}
+
+}  // namespace
+
+struct KeyValueStore::Settings {
+  explicit Settings(const Options& options)
+      : env(rocksdb::NewCompositeEnv(rocks_file_system(options.files))) {
+    filter.expired = options.expired;
+    rocks.env = env.get();
+    rocks.info_log = std::make_shared<SilentLogger>();
+    rocks.compaction_filter = &filter;
+    rocks.table_factory = table_factory(options.cache_bytes);
+    rocks.create_if_missing = true;
+    rocks.compression = rocksdb::kNoCompression;
+    rocks.write_buffer_size = std::clamp<std::size_t>(options.cache_bytes / 3, 1 << 20, 32 << 20);
+    rocks.arena_block_size = 256 << 10;
+    rocks.target_file_size_base = 16 << 20;
+    rocks.level_compaction_dynamic_level_bytes = true;
+    rocks.max_manifest_file_size = 4 << 20;
+    rocks.max_file_opening_threads = 1;
+    rocks.max_bgerror_resume_count = 0;
+    rocks.stats_dump_period_sec = 0;
+    rocks.stats_persist_period_sec = 0;
+    rocks.disable_auto_compactions = options.mode != Mode::kServe;
+    if (options.mode == Mode::kInspect) {
+      rocks.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
+    }
+  }
+
+  std::unique_ptr<rocksdb::Env> env;
+  ExpiryFilter filter;
+  rocksdb::Options rocks;
+};
+
+KeyValueStore::KeyValueStore(Options options)
+    : options_(std::move(options)), settings_(std::make_unique<Settings>(options_)) {
+  if (options_.mode == Mode::kInspect) {
+    open_for_reading();
+    return;
+  }
+  try {
+    open_for_writing();
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kDiskFull ||
+        options_.files.kind_of(options_.directory + "/CURRENT") ==
+            storage::FileSystem::Kind::kMissing) {
+      throw;
+    }
+    log::warn("the catalog is read-only until there is room: {}", error.what());
+    // What a killed process left unsynced is about to be acted on.
+    for (const std::string& name : options_.files.list(options_.directory)) {
+      const std::string path = options_.directory + "/" + name;
+      options_.files.truncate(path, options_.files.open(path)->size());
+    }
+    options_.files.sync_directory(options_.directory);
+    open_for_reading();
+  }
+}
+
+KeyValueStore::~KeyValueStore() = default;
+
+void KeyValueStore::check(const rocksdb::Status& status) const {
+  if (status.ok()) {
+    return;
+  }
+  const std::string message = status.ToString();
+  ErrorCode code = status.IsCorruption() ? ErrorCode::kDamagedData : ErrorCode::kIo;
+  if (message.find(name_of(ErrorCode::kDiskFull)) != std::string::npos) {
+    code = ErrorCode::kDiskFull;
+  }
+  fail(code, "the catalog in {}: {}", options_.directory, message);
+}
+
+void KeyValueStore::open_for_writing() {
+  db_.reset();
+  rocksdb::DB* opened = nullptr;
+  check(rocksdb::DB::Open(settings_->rocks, options_.directory, &opened));
+  db_.reset(opened);
+  writable_ = true;
+}
+
+void KeyValueStore::open_for_reading() {
+  rocksdb::Options existing = settings_->rocks;
+  existing.create_if_missing = false;
+  rocksdb::DB* opened = nullptr;
+  check(rocksdb::DB::OpenForReadOnly(existing, options_.directory, &opened));
+  db_.reset(opened);
+}
+
+std::shared_lock<std::shared_mutex> KeyValueStore::lock_for_reading() {
+  std::shared_lock shared(db_mutex_);
+  while (db_ == nullptr) {
+    shared.unlock();
+    if (const std::lock_guard exclusive(db_mutex_); db_ == nullptr) {
+      open_for_reading();
+    }
+    shared.lock();
+  }
+  return shared;
+}
+
+std::optional<std::string> KeyValueStore::get(std::string_view key) {
+  const auto lock = lock_for_reading();
+  if (const auto undone = undo_.find(key); undone != undo_.end()) {
+    return undone->second;
+  }
+  std::string value;
+  const rocksdb::Status status = db_->Get({}, key, &value);
+  if (status.IsNotFound()) {
+    return std::nullopt;
+  }
+  check(status);
+  return value;
+}
+
+void KeyValueStore::get_many(std::span<const std::string_view> keys,
+                             const std::function<void(std::size_t, std::string_view)>& found) {
+  // Each value pins a block until it is read.
+  constexpr std::size_t kKeysAtOnce = 1024;
+  const auto lock = lock_for_reading();
+  for (std::size_t first = 0; first < keys.size(); first += kKeysAtOnce) {
+    const auto some = keys.subspan(first, std::min(kKeysAtOnce, keys.size() - first));
+    const std::vector<rocksdb::Slice> slices(some.begin(), some.end());
+    std::vector<rocksdb::PinnableSlice> values(some.size());
+    std::vector<rocksdb::Status> statuses(some.size());
+    db_->MultiGet({}, db_->DefaultColumnFamily(), some.size(), slices.data(), values.data(),
+                  statuses.data());
+    for (std::size_t index = 0; index < some.size(); ++index) {
+      if (!statuses[index].IsNotFound()) {
+        check(statuses[index]);
+        found(first + index, values[index].ToStringView());
+      }
+    }
+  }
+}
+
+std::map<std::string, std::string> KeyValueStore::scan(std::string_view prefix) {
+  const auto lock = lock_for_reading();
+  std::map<std::string, std::string> entries;
+  const std::unique_ptr<rocksdb::Iterator> cursor(db_->NewIterator({}));
+  for (cursor->Seek(prefix); cursor->Valid() && cursor->key().starts_with(prefix); cursor->Next()) {
+    entries.emplace(cursor->key().ToStringView().substr(prefix.size()), cursor->value().ToString());
+  }
+  check(cursor->status());
+  for (const auto& [key, value] : undo_) {
+    if (key.starts_with(prefix) && value) {
+      entries[key.substr(prefix.size())] = *value;
+    } else if (key.starts_with(prefix)) {
+      entries.erase(key.substr(prefix.size()));
+    }
+  }
+  return entries;
+}
+
+void KeyValueStore::repair() {
+  if (writable_) {
+    return;
+  }
+  const std::lock_guard exclusive(db_mutex_);
+  open_for_writing();
+  rocksdb::WriteBatch batch = batch_of(undo_);
+  const rocksdb::Status status = write_synced(*db_, batch);
+  writable_ = status.ok();
+  check(status);
+  undo_.clear();
+}
+
+void KeyValueStore::modify(const Operation& operation) {
+  repair();
+  const rocksdb::Status status = operation(*db_);
+  if (options_.mode == Mode::kDeterministic) {
+    // A flush removes its obsolete files after it has returned.
+    db_->PauseBackgroundWork();
+    db_->ContinueBackgroundWork();
+  }
+  if (!status.ok()) {
+    const std::lock_guard exclusive(db_mutex_);
+    writable_ = false;
+  }
+  check(status);
+}
+
+void KeyValueStore::write_batch(rocksdb::WriteBatch& batch) {
+  modify([&](rocksdb::DB& db) { return write_synced(db, batch); });
+}
+
+void KeyValueStore::write(const Changes& changes) {
+  const std::lock_guard writing(write_mutex_);
+  repair();
+  Changes before;
+  for (const auto& change : changes) {
+    before.emplace(change.first, get(change.first));
+  }
+  try {
+    rocksdb::WriteBatch batch = batch_of(changes);
+    write_batch(batch);
+  } catch (const Error&) {
+    const std::lock_guard exclusive(db_mutex_);
+    undo_ = std::move(before);
+    throw;
+  }
+}
+
+void KeyValueStore::write_bulk(const std::function<void(const Put&)>& produce) {
+  rocksdb::WriteBatch batch;
+  const auto send = [&] {
+    const std::lock_guard writing(write_mutex_);
+    write_batch(batch);
+    batch.Clear();
+  };
+  produce([&](std::string_view key, std::string_view value) {
+    check(value.empty() ? batch.Delete(key) : batch.Put(key, value));
+    if (batch.GetDataSize() >= kBulkBatchBytes) {
+      send();
+    }
+  });
+  if (batch.Count() > 0) {
+    send();
+  }
+}
+
+void KeyValueStore::erase_prefix(std::string_view prefix) {
+  const std::lock_guard writing(write_mutex_);
+  rocksdb::WriteBatch batch;
+  batch.DeleteRange(prefix, end_of(prefix));
+  write_batch(batch);
+}
+
+bool KeyValueStore::settled() {
+  const std::shared_lock shared(db_mutex_);
+  return writable_;
+}
+
+void KeyValueStore::settle() {
+  if (!settled()) {
+    const std::lock_guard writing(write_mutex_);
+    repair();
+  }
+}
+
+void KeyValueStore::flush() {
+  const std::lock_guard writing(write_mutex_);
+  modify([](rocksdb::DB& db) { return db.Flush({}); });
+}
+
+void KeyValueStore::compact(std::string_view prefix) {
+  const std::string end = end_of(prefix);
+  const rocksdb::Slice first(prefix);
+  const rocksdb::Slice last(end);
+  rocksdb::CompactRangeOptions options;
+  options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
+  const std::lock_guard writing(write_mutex_);
+  modify([&](rocksdb::DB& db) { return db.CompactRange(options, &first, &last); });
+}
+
+void KeyValueStore::checkpoint(const std::string& directory,
+                               const std::function<void()>& meanwhile) {
+  const std::lock_guard writing(write_mutex_);
+  modify([&](rocksdb::DB& db) {
+    rocksdb::Checkpoint* made = nullptr;
+    const rocksdb::Status status = rocksdb::Checkpoint::Create(&db, &made);
+    const std::unique_ptr<rocksdb::Checkpoint> checkpoint(made);
+    return status.ok() ? checkpoint->CreateCheckpoint(directory) : status;
+  });
+  meanwhile();
+}
+
+void KeyValueStore::verify() {
+  const auto lock = lock_for_reading();
+  check(db_->VerifyChecksum());
+}
+
+}  // namespace hermod::table

@@ -1,0 +1,124 @@
+#include "table/catalog/records.h"
+
+namespace hermod::table {
+namespace {
+
+SchemaPtr schema_of(const proto::TableDefinition& stored) {
+  auto schema = std::make_shared<Schema>();
+  for (const proto::TableDefinition::Column& column : stored.columns()) {
+    schema->add({.name = column.name(),
+                 .type = static_cast<Type>(column.type()),
+                 .declared = column.declared(),
+                 .not_null = column.not_null(),
+                 .exceeds_double = column.exceeds_double()});
+  }
+  if (stored.has_time_column()) {
+    schema->time_column = stored.time_column();
+  }
+  schema->primary_key.assign(stored.primary_key().begin(), stored.primary_key().end());
+  return schema;
+}
+
+Value partition_of(const proto::StoredSegment& stored) {
+  const auto type = static_cast<Type>(stored.partition_type());
+  if (stored.has_partition_string()) {
+    return Value::string(stored.partition_string(), type);
+  }
+  return stored.has_partition_slot() ? Value::of_slot(type, stored.partition_slot())
+                                     : Value::null(type);
+}
+
+}  // namespace
+
+proto::TableDefinition to_proto(const TableDefinition& definition) {
+  const Schema& schema = *definition.schema;
+  proto::TableDefinition stored;
+  stored.set_name(definition.name);
+  for (const ColumnDef& column : schema.columns()) {
+    proto::TableDefinition::Column& added = *stored.add_columns();
+    added.set_name(column.name);
+    added.set_type(static_cast<std::uint32_t>(column.type));
+    added.set_declared(column.declared);
+    added.set_not_null(column.not_null);
+    added.set_exceeds_double(column.exceeds_double);
+  }
+  if (schema.time_column) {
+    stored.set_time_column(*schema.time_column);
+  }
+  stored.mutable_primary_key()->Assign(schema.primary_key.begin(), schema.primary_key.end());
+  stored.set_partition_unit(static_cast<std::uint32_t>(definition.partitioning.unit));
+  stored.set_partition_column(definition.partitioning.column);
+  for (const SortColumn& step : definition.order) {
+    proto::TableDefinition::SortColumn& added = *stored.add_order();
+    added.set_column(step.column);
+    added.set_descending(step.descending);
+  }
+  stored.set_shards(definition.shards);
+  stored.set_commit_interval_nanoseconds(definition.options.commit_interval.count());
+  return stored;
+}
+
+DefinitionPtr from_proto(const proto::TableDefinition& stored) {
+  auto definition = std::make_shared<TableDefinition>();
+  definition->name = stored.name();
+  definition->schema = schema_of(stored);
+  definition->partitioning = {static_cast<Partitioning::Unit>(stored.partition_unit()),
+                              stored.partition_column()};
+  for (const proto::TableDefinition::SortColumn& step : stored.order()) {
+    definition->order.push_back({step.column(), step.descending()});
+  }
+  definition->shards = stored.shards();
+  definition->options.commit_interval =
+      std::chrono::nanoseconds(stored.commit_interval_nanoseconds());
+  return definition;
+}
+
+proto::SourcePosition to_proto(const SourcePosition& position) {
+  proto::SourcePosition stored;
+  stored.set_source(position.source);
+  stored.set_partition(position.partition);
+  stored.set_next_offset(position.next_offset);
+  stored.set_fingerprint(position.fingerprint);
+  return stored;
+}
+
+SourcePosition from_proto(const proto::SourcePosition& stored) {
+  return {stored.source(), stored.partition(), stored.next_offset(), stored.fingerprint()};
+}
+
+proto::StoredSegment to_proto(const SegmentEntry& entry) {
+  proto::StoredSegment stored;
+  stored.set_id(entry.id);
+  for (const index::TextFileId id : entry.segment->text_file_ids()) {
+    stored.add_text_files(id);
+  }
+  stored.set_shard(entry.shard);
+  const Value& partition = entry.partition;
+  stored.set_partition_type(static_cast<std::uint32_t>(partition.type()));
+  if (!partition.is_null() && is_string(partition.type())) {
+    stored.set_partition_string(partition.as_string());
+  } else if (!partition.is_null()) {
+    stored.set_partition_slot(partition.slot());
+  }
+  if (entry.tier) {
+    stored.set_tier(*entry.tier);
+  }
+  stored.set_bytes(entry.bytes);
+  if (!entry.deleted->empty()) {
+    stored.set_deleted(entry.deleted->serialize());
+  }
+  return stored;
+}
+
+SegmentEntry from_proto(const proto::StoredSegment& stored) {
+  return {.id = stored.id(),
+          .deleted = std::make_shared<index::RowSet>(
+              stored.deleted().empty() ? index::RowSet() : index::RowSet::parse(stored.deleted())),
+          .shard = stored.shard(),
+          .partition = partition_of(stored),
+          .phase = Phase::kDisk,
+          .tier = stored.has_tier() ? std::optional(stored.tier()) : std::nullopt,
+          .bytes = stored.bytes()};
+}
+
+}  // namespace hermod::table

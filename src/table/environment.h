@@ -1,0 +1,43 @@
+#pragma once
+
+#include <atomic>
+
+#include "storage/block_cache.h"
+#include "table/catalog/catalog.h"
+#include "table/database.h"
+#include "table/jobs/back_pressure.h"
+#include "table/jobs/job_log.h"
+#include "table/jobs/scheduler.h"
+#include "table/layout.h"
+#include "wal/binlog.h"
+
+namespace hermod::table {
+
+/// What the tables of one data directory share.
+struct Environment {
+  /// Locks the directory, makes what is missing of it, and opens the catalog.
+  explicit Environment(const DatabaseOptions& options);
+  ~Environment();
+
+  const Layout layout;
+  storage::FileSystem& files;
+  const Clock& clock;
+  MemoryPlan& memory;
+  ThreadPool& threads;
+  const std::unique_ptr<storage::FileLock> lock;
+
+  storage::BlockCache cache;
+  Catalog catalog;
+  wal::Binlog binlog;
+  JobLog job_log;
+  Scheduler scheduler;
+  BackPressure pressure;
+  /// Tells background merges to give up.
+  std::atomic<bool> stopping = false;
+};
+
+/// Throws kUnavailable, naming the directory, if another process has it.
+std::unique_ptr<storage::FileLock> lock_directory(storage::FileSystem& files,
+                                                  const std::string& directory);
+
+}  // namespace hermod::table

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <vector>
+
+#include "table/jobs/committer.h"
+#include "table/segments/segment_list.h"
+
+namespace hermod::table {
+
+/// Moves to disk all that a replay would rebuild of one table, so that the binlog can let go of
+/// it. Writes and commits go on meanwhile.
+class Flusher {
+ public:
+  Flusher(Environment& environment, Journal& journal, SegmentList& segments, Committer& committer)
+      : environment_(environment), journal_(journal), segments_(segments), committer_(committer) {}
+
+  void flush(const SegmentList::Lock& lock);
+
+ private:
+  void store(const SegmentList::Lock& lock);
+  std::vector<SegmentEntry> merge_small_segments(const Snapshot& snapshot);
+
+  Environment& environment_;
+  Journal& journal_;
+  SegmentList& segments_;
+  Committer& committer_;
+};
+
+}  // namespace hermod::table

@@ -1,0 +1,99 @@
+#include "table/jobs/merger.h"
+
+#include <algorithm>
+
+namespace hermod::table {
+namespace {
+
+/// With so many segments in a partition, merges go on even under a bulk load.
+constexpr std::size_t kUrgentSegments = 128;
+
+}  // namespace
+
+void Merger::merge_in_ram() {
+  const SegmentList::Lock lock = segments_.lock_for_change();
+  const MergeLimits limits = merge_limits(environment_, Phase::kRam);
+  for (const SegmentRun& group : merge_groups(segments_.open_segments()->segments, Phase::kRam)) {
+    if (const MergeRange range = choose_merge(sizes_of(group), limits); range.count > 0) {
+      const Merge merge(environment_, segments_, run_of(group, range), Workers());
+      segments_.publish([&](Snapshot& next) { merge.apply_to(next); });
+    }
+  }
+}
+
+SegmentRun Merger::choose_on_disk() {
+  const MergeLimits limits = merge_limits(environment_, Phase::kDisk);
+  const bool is_busy = environment_.pressure.is_bulk_loading();
+  SegmentRun best;
+  for (const SegmentRun& group : merge_groups(segments_.snapshot()->segments, Phase::kDisk)) {
+    if (is_busy && group.size() < kUrgentSegments) {
+      continue;
+    }
+    if (const MergeRange range = choose_merge(sizes_of(group), limits); range.count > best.size()) {
+      best = run_of(group, range);
+    }
+  }
+  return best;
+}
+
+Merger::Progress Merger::merge_on_disk() {
+  const Lock lock(mutex_, std::try_to_lock);
+  if (!lock.owns_lock()) {
+    return Progress::kPutOff;
+  }
+  const bool is_busy = environment_.pressure.is_bulk_loading();
+  SegmentRun inputs = choose_on_disk();
+  if (inputs.empty()) {
+    return is_busy ? Progress::kPutOff : Progress::kNothingToDo;
+  }
+  const auto give_way = [&] {
+    if (waiting_holders_ > 0 || environment_.stopping) {
+      fail(ErrorCode::kCancelled, "the merge gave way");
+    }
+  };
+  try {
+    environment_.job_log.record("merge", segments_.open_segments()->definition->name,
+                                [&] { replace_on_disk(std::move(inputs), Workers(), give_way); });
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kCancelled) {
+      throw;
+    }
+    return Progress::kPutOff;
+  }
+  return Progress::kMerged;
+}
+
+Merger::Lock Merger::hold_merges() {
+  ++waiting_holders_;
+  Lock lock(mutex_);
+  --waiting_holders_;
+  return lock;
+}
+
+void Merger::optimize(const Lock&) {
+  const MergeLimits limits = merge_limits(environment_, Phase::kDisk);
+  std::vector<SegmentRun> runs;
+  std::size_t most_memory = 1;
+  for (const SegmentRun& group : merge_groups(segments_.snapshot()->segments, Phase::kDisk)) {
+    for (const MergeRange range : pack(sizes_of(group), limits)) {
+      if (range.count > 1 || !group[range.first].deleted->empty()) {
+        runs.push_back(run_of(group, range));
+        most_memory = std::max(most_memory, memory_to_merge(runs.back()));
+      }
+    }
+  }
+  const Workers workers(environment_.threads);
+  workers.at_most(limits.memory / most_memory)
+      .for_each(runs.size(), [&](std::size_t task, std::size_t) {
+        replace_on_disk(std::move(runs[task]), workers, [] {});
+      });
+}
+
+void Merger::replace_on_disk(SegmentRun inputs, const Workers& workers,
+                             std::function<void()> checkpoint) {
+  segments_.prepare_to_save(segments_.lock_for_change());
+  const Merge merge(environment_, segments_, std::move(inputs), workers, std::move(checkpoint));
+  segments_.save(segments_.lock_for_change(), [&](Snapshot& next) { merge.apply_to(next); });
+}
+
+}  // namespace hermod::table

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+
+#include "table/jobs/merge.h"
+
+namespace hermod::table {
+
+/// Chooses and runs the merges of one table. Any thread may call.
+class Merger {
+ public:
+  using Lock = std::unique_lock<std::mutex>;
+
+  enum class Progress {
+    kNothingToDo,
+    kMerged,
+    /// It gave way to a bulk load or to a statement.
+    kPutOff,
+  };
+
+  Merger(Environment& environment, SegmentList& segments)
+      : environment_(environment), segments_(segments) {}
+
+  /// Runs every merge in RAM that is worth its while.
+  void merge_in_ram();
+  /// Runs one merge on disk, on this thread alone.
+  Progress merge_on_disk();
+
+  /// Abandons a background merge on disk, and keeps others from starting. Taken before the
+  /// segment list's lock.
+  Lock hold_merges();
+  /// Merges each partition on disk as far as the limits allow, and purges deleted rows.
+  void optimize(const Lock& lock);
+
+ private:
+  SegmentRun choose_on_disk();
+  void replace_on_disk(SegmentRun inputs, const Workers& workers, std::function<void()> checkpoint);
+
+  Environment& environment_;
+  SegmentList& segments_;
+  std::mutex mutex_;
+  std::atomic<int> waiting_holders_ = 0;
+};
+
+}  // namespace hermod::table

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "index/segment.h"
+#include "table/ids.h"
+
+namespace hermod::table {
+
+/// The rows of a segment, deleted or not, whose ids are among some rising ones. Rising.
+std::vector<index::RowNumber> locate_rows(const index::Segment& segment,
+                                          std::span<const RowId> ids);
+
+}  // namespace hermod::table

@@ -1,0 +1,101 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <shared_mutex>
+#include <string>
+
+#include "table/jobs/committer.h"
+#include "table/jobs/flusher.h"
+#include "table/jobs/merger.h"
+#include "table/journal/journal.h"
+#include "table/segments/segment_list.h"
+#include "table/table.h"
+
+namespace hermod::metrics {
+class Levels;
+}  // namespace hermod::metrics
+
+namespace hermod::table {
+
+class Submission;
+
+/// A table in this node's data directory. It joins the parts, and schedules their jobs.
+///
+/// Locks are taken in this order: the merger's, the segment list's, the committer's, the
+/// journal's, and the journal's of `_rejects`.
+class LocalTable final : public Table, public std::enable_shared_from_this<LocalTable> {
+ public:
+  /// `rejects` is null for `_rejects` itself, and otherwise outlives the table.
+  LocalTable(Environment& environment, TableId id, const proto::Manifest& manifest,
+             LocalTable* rejects);
+
+  TableId id() const { return journal_.table(); }
+
+  const std::string& name() const override { return name_; }
+  SnapshotPtr snapshot() override;
+  SchemaPtr schema() const override { return journal_.definition()->schema; }
+  WriteResult write(Write write) override;
+  std::vector<SourcePosition> positions(std::uint64_t source) override;
+  void commit() override;
+  void flush() override;
+  void optimize() override;
+  void add_column(ColumnDef column) override;
+  void set_options(const TableOptions& options) override;
+  void update(const WriteMaker& make) override;
+  std::uint64_t delete_rows(const RowChooser& choose) override;
+  void listen(std::weak_ptr<const CommitListener> listener) override;
+
+  /// Applies a record found at the start, unless the table's files reflect it.
+  void replay(const proto::RecordHeader& header, std::string_view payload,
+              const wal::Ticket& ticket);
+  /// Makes the replayed rows visible.
+  void finish_replay();
+  /// For its only owner. If it can be opened again with nothing lost, this ends its jobs and
+  /// returns true.
+  bool try_close();
+  void report(metrics::Levels& levels) const;
+
+  void refuse_changes() { is_dropped_ = true; }
+  /// Lets go of the binlog, the memory and the files of a table whose drop is durable. Returns
+  /// whether no query still reads a file of it.
+  bool discard();
+
+ private:
+  LocalTable(Environment& environment, TableId id, const proto::Manifest& manifest,
+             const Checkpoint& stored, LocalTable* rejects);
+
+  void check_not_dropped() const;
+  void wait_for_room();
+  WriteResult submit(Submission& submission, Journal::Lock lock);
+  void alter(const std::function<void(TableDefinition&)>& change);
+  std::uint64_t delete_without_key(const RowChooser& choose);
+
+  void commit_own_rows();
+  void flush_own_rows(const SegmentList::Lock& lock);
+  void run_commit();
+  void run_flush();
+  void run_ram_merge();
+  void run_disk_merge();
+  void schedule(JobKind kind, Clock::Instant due, void (LocalTable::*job)());
+  void schedule_commit_and_flush();
+  void schedule_disk_merge(std::chrono::nanoseconds delay);
+
+  Environment& environment_;
+  const std::string name_;
+  LocalTable& rejects_;
+  std::atomic<bool> is_dropped_ = false;
+  /// Shared by running jobs, which start whoever owns the table.
+  std::shared_mutex jobs_mutex_;
+  bool is_closed_ = false;
+
+  Journal journal_;
+  SegmentList segments_;
+  Committer committer_;
+  Flusher flusher_;
+  Merger merger_;
+};
+
+using LocalTablePtr = std::shared_ptr<LocalTable>;
+
+}  // namespace hermod::table

@@ -1,0 +1,1 @@
+hermod_library(wal PUBLIC hermod_base hermod_storage PRIVATE hermod_metrics PkgConfig::lz4)
