@@ -13,9 +13,9 @@ set_source_files_properties(command_line.cpp PROPERTIES
 
 # Sanitizers bring their own allocator.
 if(NOT HERMOD_SANITIZER)
-  find_package(mimalloc REQUIRED)
-  target_link_libraries(hermod_app PRIVATE mimalloc)
-  set_source_files_properties(allocator.cpp PROPERTIES COMPILE_DEFINITIONS HERMOD_MIMALLOC)
+  pkg_check_modules(jemalloc REQUIRED IMPORTED_TARGET jemalloc)
+  target_link_libraries(hermod_app PRIVATE PkgConfig::jemalloc)
+  set_source_files_properties(allocator.cpp PROPERTIES COMPILE_DEFINITIONS HERMOD_JEMALLOC)
 endif()
 
 add_executable(hermod main.cpp)

@@ -5,8 +5,8 @@ namespace hermod::app {
 /// Call once, first of all.
 void tune_allocator();
 
-/// Returns to the system what the calling thread's heap holds free. A heap is only tidied by its
-/// own thread, so one that has gone idle would otherwise keep its peak.
-void release_free_memory();
+/// Gives up the free blocks that the calling thread keeps at hand, which add up over many idle
+/// ones.
+void release_thread_cache();
 
 }  // namespace hermod::app

@@ -64,7 +64,7 @@ class Service {
                 [this](http::Request& request, http::Response& response) {
                   api_.handle(request, response);
                 },
-                {.connection = {.while_idle = release_free_memory}}) {}
+                {.connection = {.while_idle = release_thread_cache}}) {}
 
   std::string url() const { return "http://" + server_.address().to_string(); }
 
@@ -74,7 +74,6 @@ class Service {
     const std::size_t memory = config.memory_bytes.value_or(machine.memory_bytes / 2);
     const std::size_t threads = config.threads.value_or(machine.cores);
     node_.emplace(directory, memory, threads);
-    release_free_memory();
     const std::chrono::duration<double> elapsed = http::Clock::now() - started;
     log::info("opened {} in {}, with {} of memory and {}", directory,
               describe_seconds(elapsed.count()), format_byte_size(memory),
