@@ -159,4 +159,18 @@ Expr parse_expression(std::string_view text) {
   return parse_whole(text, {}, read_expression);
 }
 
+std::size_t estimated_tree_bytes(std::string_view text) {
+  constexpr std::size_t kLongStatementBytes = std::size_t{16} << 10;
+  if (text.size() < kLongStatementBytes || text.size() > kMaxStatementBytes) {
+    return 0;
+  }
+  std::size_t bytes = text.size();
+  for (Token token = token_at(text, 0); token.kind != TokenKind::kEnd;
+       token = token_at(text, token.end())) {
+    const bool is_punctuation = token.is(",") || token.is("(") || token.is(")");
+    bytes += is_punctuation ? 0 : sizeof(Expr);
+  }
+  return bytes;
+}
+
 }  // namespace hermod::sql

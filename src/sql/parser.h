@@ -24,4 +24,8 @@ Statement parse_statement(std::string_view text, std::span<const Value> paramete
 Query parse_query(std::string_view text);
 Expr parse_expression(std::string_view text);
 
+/// About how much memory the tree of a long statement will take; 0 for one too short to matter or
+/// too long to be parsed.
+std::size_t estimated_tree_bytes(std::string_view text);
+
 }  // namespace hermod::sql

@@ -1,0 +1,143 @@
+#include "query/engine.h"
+
+#include <limits>
+#include <variant>
+
+#include "base/error.h"
+#include "base/log.h"
+#include "query/statement/statements.h"
+#include "sql/parser.h"
+
+namespace hermod::query {
+namespace {
+
+template <typename... Kinds>
+bool is_any_of(const sql::Statement& statement) {
+  return (std::holds_alternative<Kinds>(statement) || ...);
+}
+
+bool returns_rows(const sql::Statement& statement) {
+  return is_any_of<sql::Query, sql::Explain, sql::ShowTables, sql::Describe, sql::ShowCreate>(
+      statement);
+}
+
+Access access_needed(const sql::Statement& statement) {
+  if (returns_rows(statement)) {
+    return Access::kRead;
+  }
+  if (const auto* maintain = std::get_if<sql::MaintainTable>(&statement)) {
+    const bool publishes = maintain->action == sql::TableAction::kCommit ||
+                           maintain->action == sql::TableAction::kFlush;
+    return publishes ? Access::kWrite : Access::kAdmin;
+  }
+  const bool writes = is_any_of<sql::Insert, sql::Update, sql::Delete, sql::CreateTable>(statement);
+  return writes ? Access::kWrite : Access::kAdmin;
+}
+
+void require_access(const sql::Statement& statement, Access granted) {
+  const Access needed = access_needed(statement);
+  if (needed <= granted) {
+    return;
+  }
+  fail(ErrorCode::kForbidden, "this statement needs {} access, and the request may only {}",
+       needed == Access::kAdmin ? "admin" : "write",
+       granted == Access::kRead ? "read, as with any GET" : "read and write");
+}
+
+/// What `_queries` and the log may show. A source's settings can hold a password.
+std::string_view public_text(const sql::Statement& statement, std::string_view text) {
+  const auto* source = std::get_if<sql::CreateSource>(&statement);
+  return source == nullptr ? text : text.substr(0, source->options.front().name.position);
+}
+
+StatementStats stats_of(Execution& execution) {
+  const QueryStats& counted = execution.context.stats();
+  return {.elapsed_ms = elapsed_ms_of(execution.context),
+          .rows_scanned = counted.rows_scanned,
+          .bytes_read = counted.bytes_read,
+          .segments_total = counted.segments_total,
+          .segments_read = counted.segments_read,
+          .rows_changed = execution.rows_changed};
+}
+
+/// Logs a statement that turns out slow, whether it succeeds or fails.
+class SlowStatementWatch {
+ public:
+  SlowStatementWatch(Execution& execution, std::string_view text, std::chrono::milliseconds limit)
+      : execution_(execution), text_(text), limit_(limit) {}
+  SlowStatementWatch(const SlowStatementWatch&) = delete;
+
+  ~SlowStatementWatch() {
+    const StatementStats stats = stats_of(execution_);
+    if (stats.elapsed_ms > static_cast<double>(limit_.count())) {
+      log::warn("slow statement: {:.0f} ms, {} rows scanned, {} bytes read: {}", stats.elapsed_ms,
+                stats.rows_scanned, stats.bytes_read, statement_excerpt(text_));
+    }
+  }
+
+ private:
+  Execution& execution_;
+  std::string_view text_;
+  std::chrono::milliseconds limit_;
+};
+
+}  // namespace
+
+struct Engine::State {
+  State(table::Database& database, ingest::Sources& sources, ThreadPool& threads,
+        MemoryBudget& budget, EngineSettings given)
+      : settings(std::move(given)),
+        pool(threads),
+        memory(budget),
+        services{database, sources, running, settings.node_name, current_time()} {}
+
+  QuerySettings settings_for(const StatementOptions& options) const {
+    return {.workers = Workers(pool).at_most(options.threads.value_or(pool.cores())),
+            .memory_limit = options.memory_bytes.value_or(std::numeric_limits<std::size_t>::max()),
+            .shared_memory = &memory,
+            .timeout = options.timeout,
+            .mode = options.plain_plan ? PlanMode::kPlain : PlanMode::kFast,
+            .spill_directory = services.database.scratch().path(),
+            .is_abandoned = options.client_gone};
+  }
+
+  const EngineSettings settings;
+  ThreadPool& pool;
+  MemoryBudget& memory;
+  RunningStatements running;
+  const Services services;
+};
+
+Engine::Engine(table::Database& database, ingest::Sources& sources, ThreadPool& pool,
+               MemoryBudget& memory, EngineSettings settings)
+    : state_(std::make_unique<State>(database, sources, pool, memory, std::move(settings))) {}
+
+Engine::~Engine() = default;
+
+StatementStats Engine::execute(std::string_view text, const StatementOptions& options,
+                               ResultSink& sink) {
+  QueryContext context(state_->settings_for(options));
+  Reservation tree_memory(context.memory());
+  context.reserve(tree_memory, sql::estimated_tree_bytes(text), "The statement's syntax tree",
+                  "Split it into shorter statements");
+  const sql::Statement statement = sql::parse_statement(text, options.parameters);
+  require_access(statement, options.access);
+
+  Catalog catalog(state_->services);
+  Execution execution{state_->services, catalog, context, current_time(), sink};
+  const std::string_view shown = public_text(statement, text);
+  const RunningStatements::Listing listing(state_->running, shown, execution.now, context);
+  const SlowStatementWatch watch(execution, shown, state_->settings.slow_statement);
+
+  std::visit([&](const auto& kind) { run(kind, execution); }, statement);
+  if (!returns_rows(statement)) {
+    sink.begin({});
+  }
+  return stats_of(execution);
+}
+
+void Engine::cancel_all() {
+  state_->running.cancel_all();
+}
+
+}  // namespace hermod::query

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "query/plan/planner.h"
+#include "query/statement/services.h"
+
+namespace hermod::query {
+
+/// What the names of tables, views and system tables mean to one statement.
+class Catalog final : public NameResolver {
+ public:
+  explicit Catalog(const Services& services) : services_(services) {}
+
+  Relation resolve(const sql::Name& name) override;
+
+  /// How the catalog spells the name, if it has it.
+  std::optional<std::string> find(const sql::Name& name) const;
+  /// The same, but throws kUnknownTable, suggesting the nearest name.
+  std::string spelling_of(const sql::Name& name) const;
+  /// Refuses a view or a computed system table.
+  table::TablePtr stored_table(const sql::Name& name) const;
+  /// Refuses `_rejects` too.
+  table::TablePtr user_table(const sql::Name& name) const;
+  /// The query of the view that is spelt exactly so.
+  std::optional<std::string> view_text(std::string_view spelling) const;
+
+  /// From now on, the table is read at this snapshot.
+  void pin(table::SnapshotPtr snapshot) { pinned_.push_back(std::move(snapshot)); }
+  /// From now on, to use this view is an error: it is the one being replaced.
+  void forbid_view(std::string spelling) { forbidden_view_ = std::move(spelling); }
+
+ private:
+  std::vector<std::string> all_names() const;
+  std::optional<Relation> resolve_exactly(const std::string& spelling);
+  [[noreturn]] void fail_unknown(const sql::Name& name) const;
+
+  const Services& services_;
+  /// However a statement spells a table, it sees one snapshot of it.
+  std::vector<table::SnapshotPtr> pinned_;
+  std::optional<std::string> forbidden_view_;
+};
+
+}  // namespace hermod::query

@@ -1,0 +1,241 @@
+#include "query/statement/table_definition.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/conversion.h"
+#include "base/error.h"
+#include "base/suggestion.h"
+#include "base/time_unit.h"
+#include "ingest/limits.h"
+#include "sql/names.h"
+#include "sql/printer.h"
+
+namespace hermod::query {
+namespace {
+
+using Unit = table::Partitioning::Unit;
+
+struct UnitSpelling {
+  sql::PartitionUnit written;
+  Unit stored;
+  std::string_view keyword;
+};
+
+constexpr auto kUnits = std::to_array<UnitSpelling>({
+    {sql::PartitionUnit::kValue, Unit::kValue, ""},
+    {sql::PartitionUnit::kHour, Unit::kHour, "HOUR"},
+    {sql::PartitionUnit::kDay, Unit::kDay, "DAY"},
+    {sql::PartitionUnit::kMonth, Unit::kMonth, "MONTH"},
+    {sql::PartitionUnit::kYear, Unit::kYear, "YEAR"},
+});
+
+constexpr auto kUnsupportedOptions = std::to_array<std::string_view>(
+    {"retention", "offload_after", "rebuild_every", "sampler", "refresh_every"});
+
+std::chrono::nanoseconds duration_of(const sql::Option& option) {
+  const std::optional<Interval> interval = Interval::parse(option.value);
+  if (!interval || !interval->fixed_length()) {
+    fail_at(option.value_position, ErrorCode::kInvalidValue,
+            "{} must be a length of time such as '200ms', '1h' or '30d', not {}", option.name.text,
+            quoted_excerpt(option.value));
+  }
+  return std::chrono::nanoseconds(*interval->fixed_length());
+}
+
+std::uint32_t shard_count_of(const sql::Option& option) {
+  const std::optional<std::int64_t> count = parse_bigint(option.value);
+  if (!count || *count < 1 || *count > table::kMaxShards) {
+    fail_at(option.value_position, ErrorCode::kInvalidValue, "shards must be from 1 to {}, not {}",
+            table::kMaxShards, quoted_excerpt(option.value));
+  }
+  return static_cast<std::uint32_t>(*count);
+}
+
+void apply(const sql::Option& option, table::TableOptions& options) {
+  const sql::Name& name = option.name;
+  if (name.text == "commit_interval") {
+    options.commit_interval = duration_of(option);
+    return;
+  }
+  if (name.text == "shards") {
+    fail_at(name.position, ErrorCode::kBadRequest, "shards can only be set by CREATE TABLE");
+  }
+  if (std::count(kUnsupportedOptions.begin(), kUnsupportedOptions.end(), name.text) > 0) {
+    fail_at(name.position, ErrorCode::kBadRequest, "the option {} is not supported", name.text);
+  }
+  const std::vector<std::string> known = {"shards", "commit_interval"};
+  fail_at(name.position, ErrorCode::kBadRequest, "a table has no option {}{}",
+          quoted_excerpt(name.text), suggestion_for(name.text, known));
+}
+
+Schema schema_of(const sql::CreateTable& statement) {
+  if (statement.columns.size() > ingest::kMaxColumns) {
+    fail(ErrorCode::kLimitExceeded, "a table may have at most {} columns", ingest::kMaxColumns);
+  }
+  std::vector<std::string> names;
+  for (const sql::ColumnDeclaration& column : statement.columns) {
+    if (sql::find_name(column.name, names)) {
+      fail_at(column.name.position, ErrorCode::kBadRequest, "the column {} is declared twice",
+              quoted_excerpt(column.name.text));
+    }
+    names.push_back(column.name.text);
+  }
+  Schema schema;
+  for (const sql::ColumnDeclaration& column : statement.columns) {
+    schema.add(column_of(column));
+  }
+  schema.primary_key = columns_named(statement.primary_key, schema);
+  return schema;
+}
+
+table::Partitioning partitioning_of(const sql::PartitionClause& clause, const Schema& schema) {
+  const auto* unit = std::find_if(kUnits.begin(), kUnits.end(), [&](const UnitSpelling& known) {
+    return known.written == clause.unit;
+  });
+  return {unit->stored, column_named(clause.column, schema)};
+}
+
+std::string column_sql(const Schema& schema, ColumnId id) {
+  return sql::quote_name(schema.column(id).name);
+}
+
+std::string columns_sql(const Schema& schema) {
+  std::vector<std::string> parts;
+  for (const ColumnDef& column : schema.columns()) {
+    parts.push_back(fmt::format("{} {}{}", sql::quote_name(column.name), name_of(column.type),
+                                column.not_null ? " NOT NULL" : ""));
+  }
+  std::vector<std::string> key;
+  for (const ColumnId id : schema.primary_key) {
+    key.push_back(column_sql(schema, id));
+  }
+  if (!key.empty()) {
+    parts.push_back(fmt::format("PRIMARY KEY ({})", absl::StrJoin(key, ", ")));
+  }
+  return absl::StrJoin(parts, ", ");
+}
+
+std::string partitioning_sql(const table::Partitioning& partitioning, const Schema& schema) {
+  for (const UnitSpelling& unit : kUnits) {
+    if (unit.stored == partitioning.unit) {
+      return fmt::format(" PARTITION BY {}({})", unit.keyword,
+                         column_sql(schema, partitioning.column));
+    }
+  }
+  return "";
+}
+
+std::string order_sql(const std::vector<SortColumn>& order, const Schema& schema) {
+  std::vector<std::string> keys;
+  for (const SortColumn& key : order) {
+    keys.push_back(column_sql(schema, key.column) + (key.descending ? " DESC" : ""));
+  }
+  return keys.empty() ? "" : " ORDER BY " + absl::StrJoin(keys, ", ");
+}
+
+/// Only what differs from the defaults.
+std::string options_sql(const table::TableDefinition& definition) {
+  std::vector<std::string> options;
+  if (definition.shards != 1) {
+    options.push_back(fmt::format("shards = {}", definition.shards));
+  }
+  const std::chrono::nanoseconds interval = definition.options.commit_interval;
+  if (interval != table::TableOptions().commit_interval) {
+    options.push_back(fmt::format("commit_interval = '{}'",
+                                  Interval{.nanoseconds = interval.count()}.to_string()));
+  }
+  return options.empty() ? "" : fmt::format(" WITH ({})", absl::StrJoin(options, ", "));
+}
+
+}  // namespace
+
+table::TableDefinition definition_of(const sql::CreateTable& statement) {
+  table::TableDefinition definition{.name = statement.name.text};
+  Schema schema = schema_of(statement);
+  if (statement.partition_by) {
+    definition.partitioning = partitioning_of(*statement.partition_by, schema);
+  }
+  if (definition.partitioning.by_time()) {
+    schema.time_column = definition.partitioning.column;
+  }
+  for (const sql::SortKey& key : statement.order_by) {
+    definition.order.push_back({column_named(key.column, schema), key.descending});
+  }
+  for (const sql::Option& option : statement.options) {
+    if (option.name.text == "shards") {
+      definition.shards = shard_count_of(option);
+    } else {
+      apply(option, definition.options);
+    }
+  }
+  definition.schema = std::make_shared<const Schema>(std::move(schema));
+  return definition;
+}
+
+ColumnDef column_of(const sql::ColumnDeclaration& declaration) {
+  if (declaration.name.text.empty()) {
+    fail_at(declaration.name.position, ErrorCode::kBadRequest, "a column's name cannot be empty");
+  }
+  return {.name = declaration.name.text,
+          .type = declaration.type,
+          .declared = true,
+          .not_null = declaration.not_null};
+}
+
+table::TableOptions changed_options(table::TableOptions options,
+                                    std::span<const sql::Option> changes) {
+  for (const sql::Option& change : changes) {
+    apply(change, options);
+  }
+  return options;
+}
+
+std::string create_table_sql(const table::TableDefinition& definition) {
+  const Schema& schema = *definition.schema;
+  return fmt::format("CREATE TABLE {} ({}){}{}{}", sql::quote_name(definition.name),
+                     columns_sql(schema), partitioning_sql(definition.partitioning, schema),
+                     order_sql(definition.order, schema), options_sql(definition));
+}
+
+std::string create_view_sql(std::string_view name, std::string_view query) {
+  return fmt::format("CREATE VIEW {} AS {}", sql::quote_name(name), query);
+}
+
+std::vector<std::string> column_names_of(const Schema& schema) {
+  std::vector<std::string> names;
+  for (const ColumnDef& column : schema.columns()) {
+    names.push_back(column.name);
+  }
+  return names;
+}
+
+ColumnId column_named(const sql::Name& name, const Schema& schema) {
+  if (const std::optional<ColumnId> exact = schema.find(name.text)) {
+    return *exact;
+  }
+  const std::vector<std::string> names = column_names_of(schema);
+  const std::optional<std::size_t> index = sql::find_name(name, names);
+  if (!index) {
+    fail_at(name.position, ErrorCode::kUnknownColumn, "the table has no column {}{}",
+            quoted_excerpt(name.text), suggestion_for(name.text, names));
+  }
+  return static_cast<ColumnId>(*index);
+}
+
+std::vector<ColumnId> columns_named(std::span<const sql::Name> names, const Schema& schema) {
+  std::vector<ColumnId> ids;
+  for (const sql::Name& name : names) {
+    const ColumnId id = column_named(name, schema);
+    if (std::find(ids.begin(), ids.end(), id) != ids.end()) {
+      fail_at(name.position, ErrorCode::kBadRequest, "the column {} is named twice",
+              quoted_excerpt(name.text));
+    }
+    ids.push_back(id);
+  }
+  return ids;
+}
+
+}  // namespace hermod::query
