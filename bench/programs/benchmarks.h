@@ -1,0 +1,12 @@
+#pragma once
+
+namespace hermod::bench {
+
+// Each prints its figures, and throws if the answers that it gets are wrong.
+// docs/performance.md describes their methods.
+
+void run_kafka();
+void run_updates();
+void run_restart();
+
+}  // namespace hermod::bench

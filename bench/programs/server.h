@@ -1,0 +1,63 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "http/client.h"
+
+namespace hermod::bench {
+
+/// An empty directory under the cache, which is on a real disk more often than /tmp is.
+class Folder {
+ public:
+  Folder();
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+/// The real program, with `--memory 1GB` and otherwise its defaults.
+class Server {
+ public:
+  Server() { start(); }
+  ~Server() { kill(); }
+
+  /// Returns once it is ready.
+  void start();
+  /// With SIGKILL.
+  void kill();
+
+  http::Endpoint endpoint() const { return {.address = address_}; }
+  double peak_megabytes() const;
+
+ private:
+  Folder data_;
+  http::Address address_;
+  pid_t process_ = 0;
+};
+
+/// One client. Any reply but 200 and 429, after which it asks again, is thrown.
+class Connection {
+ public:
+  explicit Connection(const Server& server) : client_(server.endpoint()) {}
+
+  /// The rows as CSV, without the header.
+  std::string sql(std::string_view statement);
+  std::int64_t integer(std::string_view query) { return std::stoll(sql(query)); }
+  void write(std::string_view table, std::string_view json_lines);
+
+ private:
+  std::string post(std::string target, std::string_view body);
+
+  http::Client client_;
+};
+
+}  // namespace hermod::bench
