@@ -9,6 +9,8 @@ namespace hermod {
 
 /// Nanoseconds since 1970 in UTC, without leap seconds: from 1677-09-21 to 2262-04-11.
 using Timestamp = std::int64_t;
+inline constexpr Timestamp kEarliestTime = INT64_MIN;
+inline constexpr Timestamp kLatestTime = INT64_MAX;
 
 // Lengths of time, in nanoseconds.
 inline constexpr std::int64_t kOneMicrosecond = 1'000;

@@ -213,8 +213,8 @@ int epoch_exponent(std::int64_t number) {
   return below(100'000'000'000'000'000) ? 3 : 0;
 }
 
-ParsedTime in_range(std::optional<Timestamp> time) {
-  return {time.value_or(0), time ? TimeStatus::kOk : TimeStatus::kOutOfRange};
+ParsedTime in_range(std::optional<Timestamp> time, Timestamp nearest) {
+  return {time.value_or(nearest), time ? TimeStatus::kOk : TimeStatus::kOutOfRange};
 }
 
 }  // namespace
@@ -243,7 +243,8 @@ ParsedTime parse_yearless_time(std::string_view text, Timestamp now, const TimeZ
 
 ParsedTime time_of_epoch(std::int64_t number) {
   static constexpr std::int64_t kUnits[] = {1, kOneMicrosecond, kOneMillisecond, kOneSecond};
-  return in_range(checked_timestamp(WideTime{number} * kUnits[epoch_exponent(number) / 3]));
+  return in_range(checked_timestamp(WideTime{number} * kUnits[epoch_exponent(number) / 3]),
+                  number < 0 ? kEarliestTime : kLatestTime);
 }
 
 ParsedTime parse_epoch(std::string_view number) {
@@ -252,7 +253,8 @@ ParsedTime parse_epoch(std::string_view number) {
     return {};
   }
   const std::optional<std::int64_t> whole = decimal->truncated(0);
-  return in_range(whole ? decimal->truncated(epoch_exponent(*whole)) : std::nullopt);
+  return in_range(whole ? decimal->truncated(epoch_exponent(*whole)) : std::nullopt,
+                  trimmed(number).starts_with('-') ? kEarliestTime : kLatestTime);
 }
 
 std::string describe_time_failure(std::string_view text, TimeStatus status) {

@@ -14,7 +14,7 @@ enum class TimeStatus : std::uint8_t {
   kNotATime,
   /// Like `03/04/2026`: only a format can tell the day from the month.
   kAmbiguous,
-  /// A real time that a Timestamp cannot hold.
+  /// A real time that a Timestamp cannot hold. The nearest that it can comes with it.
   kOutOfRange,
 };
 

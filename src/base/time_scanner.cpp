@@ -163,7 +163,10 @@ ParsedTime TimeScanner::finish(const TimeZone& default_zone) const {
   if (time) {
     time = checked_timestamp(WideTime{*time} + carried);
   }
-  return {time.value_or(0), time ? TimeStatus::kOk : TimeStatus::kOutOfRange};
+  if (!time) {
+    return {civil.year < 1970 ? kEarliestTime : kLatestTime, TimeStatus::kOutOfRange};
+  }
+  return {*time, TimeStatus::kOk};
 }
 
 ParsedTime TimeScanner::finish_in_recent_year(Timestamp now, const TimeZone& default_zone) {

@@ -5,15 +5,12 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
 
 #include "base/decimal.h"
 #include "base/time_scanner.h"
 
 namespace hermod {
 namespace {
-
-constexpr Timestamp kEarliest = std::numeric_limits<Timestamp>::min();
 
 struct UnitDefinition {
   Interval length;
@@ -91,7 +88,7 @@ std::optional<Interval> take_interval_part(std::string_view& text) {
 /// The start of the bucket, among those of a fixed width of which one starts at `origin`.
 Timestamp floor_to_width(Timestamp time, std::int64_t width, std::int64_t origin) {
   const std::int64_t into = floor_mod(floor_mod(time, width) - floor_mod(origin, width), width);
-  return checked_timestamp(WideTime{time} - into).value_or(kEarliest);
+  return checked_timestamp(WideTime{time} - into).value_or(kEarliestTime);
 }
 
 Timestamp floor_to_months(Timestamp time, std::int64_t months, const TimeZone& zone) {
@@ -99,11 +96,11 @@ Timestamp floor_to_months(Timestamp time, std::int64_t months, const TimeZone& z
   const std::int64_t since_2000 = (local.year - 2000) * 12 + local.month - 1;
   const std::int64_t first = since_2000 - floor_mod(since_2000, months);
   if (first < -2000 * 12) {
-    return kEarliest;
+    return kEarliestTime;
   }
   const CivilTime start{.year = static_cast<int>(2000 + floor_div(first, 12)),
                         .month = static_cast<int>(floor_mod(first, 12) + 1)};
-  return zone.timestamp_of(start).value_or(kEarliest);
+  return zone.timestamp_of(start).value_or(kEarliestTime);
 }
 
 constexpr CivilTime kFirstMonday{.year = 2000, .month = 1, .day = 3};
@@ -112,7 +109,7 @@ Timestamp floor_to_days(Timestamp time, std::int64_t width, const TimeZone& zone
   const std::optional<Timestamp> local =
       checked_timestamp(WideTime{time} + zone.offset_at(time) * kOneSecond);
   const Timestamp start = floor_to_width(local.value_or(time), width, *timestamp_of(kFirstMonday));
-  return zone.is_utc() ? start : zone.timestamp_of(civil_of(start)).value_or(kEarliest);
+  return zone.is_utc() ? start : zone.timestamp_of(civil_of(start)).value_or(kEarliestTime);
 }
 
 }  // namespace

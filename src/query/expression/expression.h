@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/value.h"
+#include "base/vector.h"
 #include "index/search_query.h"
 #include "query/expression/like_pattern.h"
 #include "query/expression/value_set.h"
@@ -17,10 +17,12 @@
 namespace hermod::query {
 
 struct Expression;
-struct Function;
-class Kernel;
 
 using ExpressionPtr = std::shared_ptr<const Expression>;
+
+/// Computes a node from its children's flat values. An argument of one row stands for that value
+/// in every row, and the result is as long as the longest. Any thread may call.
+using Kernel = std::function<Vector(std::span<const Vector> arguments)>;
 
 enum class Comparison : std::uint8_t {
   kEqual,
@@ -37,7 +39,7 @@ enum class Comparison : std::uint8_t {
 ///  - Whatever is constant is folded, unless computing it fails.
 ///  - AND and OR are flat, and NOT is pushed through them and into comparisons.
 ///  - A comparison with a constant has it on the right, not NULL, and held in the same way as the
-///    left side: `2.5 < n` is `n >= 3`. BETWEEN is two comparisons.
+///    left side: `2.5 < n` is `n > 2`. BETWEEN is two comparisons.
 ///  - Comparisons follow OrderedKey, in which NaN is the greatest DOUBLE.
 struct Expression {
   enum class Kind : std::uint8_t {
@@ -55,7 +57,7 @@ struct Expression {
     kCoalesce,
     kCast,  ///< The child, as `type`.
     kTryCast,
-    kCall,  ///< `function`, or an operator, called `name`, of the children.
+    kCall,  ///< The function or operator `name`, of the children.
   };
 
   Kind kind = Kind::kConstant;
@@ -70,8 +72,16 @@ struct Expression {
   std::shared_ptr<const ValueSet> set;
   std::shared_ptr<const LikePattern> pattern;
   std::shared_ptr<const index::SearchQuery> search;
-  const Function* function = nullptr;
-  std::shared_ptr<const Kernel> kernel;
+
+  /// Set unless the node is a leaf or chooses which children to compute.
+  Kernel kernel;
+  /// Whether the kernel, or that of a descendant, can raise an error.
+  bool fallible = false;
+  /// The child in which the kernel never falls, while the others stay the same.
+  std::optional<std::size_t> rising_child;
+  /// Of the whole tree, in which a shared node counts each time it is used. Both are bounded.
+  std::size_t node_count = 1;
+  std::size_t height = 1;
 
   bool is_input() const { return kind == Kind::kInput; }
   bool is_constant() const { return kind == Kind::kConstant; }

@@ -1,0 +1,210 @@
+#include <cmath>
+
+#include "base/error.h"
+#include "query/expression/build.h"
+#include "query/function/call.h"
+
+namespace hermod::query {
+namespace {
+
+// An integer operation wraps, and sets the top bit of `overflowed` if it did. That needs no branch.
+
+struct Add {
+  static constexpr char kSymbol = '+';
+  std::int64_t overflowed = 0;
+
+  double operator()(double left, double right) { return left + right; }
+  std::int64_t operator()(std::int64_t left, std::int64_t right) {
+    const auto sum = static_cast<std::int64_t>(static_cast<std::uint64_t>(left) + right);
+    overflowed |= (left ^ sum) & (right ^ sum);
+    return sum;
+  }
+};
+
+struct Subtract {
+  static constexpr char kSymbol = '-';
+  std::int64_t overflowed = 0;
+
+  double operator()(double left, double right) { return left - right; }
+  std::int64_t operator()(std::int64_t left, std::int64_t right) {
+    const auto difference = static_cast<std::int64_t>(static_cast<std::uint64_t>(left) - right);
+    overflowed |= (left ^ right) & (left ^ difference);
+    return difference;
+  }
+};
+
+struct Multiply {
+  static constexpr char kSymbol = '*';
+  std::int64_t overflowed = 0;
+
+  double operator()(double left, double right) { return left * right; }
+  std::int64_t operator()(std::int64_t left, std::int64_t right) {
+    std::int64_t product = 0;
+    overflowed |= __builtin_mul_overflow(left, right, &product) ? -1 : 0;
+    return product;
+  }
+};
+
+[[noreturn]] void fail_overflow(std::int64_t left, std::string_view symbol, std::int64_t right) {
+  fail(ErrorCode::kOverflow, "{} {} {} overflows BIGINT; CAST one side to DOUBLE", left, symbol,
+       right);
+}
+
+/// An overflow under a NULL does not count.
+template <typename Operation>
+void report_overflow(Arguments sides, const Vector& result) {
+  const ArgumentReader<std::int64_t> lefts(sides[0]);
+  const ArgumentReader<std::int64_t> rights(sides[1]);
+  for (std::size_t row = 0; row < result.size(); ++row) {
+    Operation operation;
+    operation(lefts[row], rights[row]);
+    if (operation.overflowed < 0 && !result.is_null(row)) {
+      fail_overflow(lefts[row], {&Operation::kSymbol, 1}, rights[row]);
+    }
+  }
+}
+
+template <typename Operation, typename T>
+Vector arithmetic(Arguments sides) {
+  Vector result = result_for(sides[0].type(), sides);
+  if (apply_pairwise<T, T>(sides[0], sides[1], result.mutable_values<T>(), Operation()).overflowed <
+      0) {
+    report_overflow<Operation>(sides, result);
+  }
+  clear_under_nulls(result);
+  return result;
+}
+
+template <typename Operation>
+ExpressionPtr bind_arithmetic(Call& call) {
+  if (call.convert_to_numbers() == Type::kDouble) {
+    return call.infallible().computed_by(Type::kDouble, arithmetic<Operation, double>);
+  }
+  return call.computed_by(Type::kBigint, arithmetic<Operation, std::int64_t>);
+}
+
+bool is_positive_integer(const Value* constant) {
+  return constant != nullptr && constant->type() == Type::kBigint && constant->slot() > 0;
+}
+
+ExpressionPtr bind_add(Call& call) {
+  return bind_arithmetic<Add>(call.rising_in(call.if_constant(0) != nullptr ? 1 : 0));
+}
+
+ExpressionPtr bind_negate(Call& call) {
+  if (call.convert_to_numbers() == Type::kDouble) {
+    return call.each_row([](double value) noexcept { return -value; });
+  }
+  return call.each_row([](std::int64_t value) {
+    if (value == kMinKey) {
+      fail_overflow(0, "-", value);
+    }
+    return -value;
+  });
+}
+
+ExpressionPtr bind_subtract(Call& call) {
+  if (call.size() == 1) {
+    return bind_negate(call);
+  }
+  if ((call.type_of(0) == Type::kTimestamp || call.type_of(1) == Type::kTimestamp) &&
+      !is_numeric(call.type_of(0)) && !is_numeric(call.type_of(1))) {
+    return call.each_row([](Instant end, Instant start) noexcept {
+      return static_cast<double>(WideTime{end.time} - start.time) / kOneSecond;
+    });
+  }
+  return bind_arithmetic<Subtract>(call.rising_in(0));
+}
+
+ExpressionPtr bind_multiply(Call& call) {
+  return bind_arithmetic<Multiply>(is_positive_integer(call.if_constant(1)) ? call.rising_in(0)
+                                                                            : call);
+}
+
+Vector divide(Arguments sides) {
+  Vector result = result_for(Type::kDouble, sides);
+  apply_pairwise<double, double>(sides[0], sides[1], result.mutable_values<double>(),
+                                 std::divides<>());
+  const double* divisors = sides[1].values<double>();
+  if (std::find(divisors, divisors + sides[1].size(), 0.0) != divisors + sides[1].size()) {
+    std::uint8_t* nulls = result.mutable_nulls();
+    for (std::size_t row = 0; row < result.size(); ++row) {
+      nulls[row] |= divisors[row_in(sides[1], row)] == 0 ? 1 : 0;
+    }
+  }
+  clear_under_nulls(result);
+  return result;
+}
+
+ExpressionPtr bind_divide(Call& call) {
+  call.convert(0, Type::kDouble).convert(1, Type::kDouble);
+  return call.infallible().computed_by(Type::kDouble, divide);
+}
+
+ExpressionPtr bind_integer_divide(Call& call) {
+  if (call.convert_to_numbers() == Type::kDouble) {
+    return bind_divide(call);
+  }
+  if (is_positive_integer(call.if_constant(1))) {
+    call.rising_in(0).infallible();
+  }
+  return call.each_row([](std::int64_t left, std::int64_t right) {
+    if (left == kMinKey && right == -1) {
+      fail_overflow(left, "//", right);
+    }
+    return right == 0 ? std::nullopt : std::optional(left / right);
+  });
+}
+
+ExpressionPtr bind_remainder(Call& call) {
+  if (call.convert_to_numbers() == Type::kDouble) {
+    return call.each_row([](double left, double right) noexcept {
+      return right == 0 ? std::nullopt : std::optional(std::fmod(left, right));
+    });
+  }
+  return call.each_row([](std::int64_t left, std::int64_t right) noexcept {
+    return right == 0 ? std::nullopt : std::optional(right == -1 ? 0 : left % right);
+  });
+}
+
+Vector concatenate(Arguments parts) {
+  Vector result = result_for(Type::kVarchar, parts);
+  std::string text;
+  for (std::size_t row = 0; row < result.size(); ++row) {
+    text.clear();
+    for (std::size_t index = 0; index < parts.size() && !result.is_null(row); ++index) {
+      text += parts[index].string_at(row_in(parts[index], row));
+      check_string_size(text.size());
+    }
+    set_string(result, row, text);
+  }
+  return result;
+}
+
+ExpressionPtr bind_concatenate(Call& call) {
+  for (ExpressionPtr& part : call.arguments()) {
+    part = is_string(part->type) ? part : make_cast(part, Type::kVarchar);
+  }
+  return call.computed_by(Type::kVarchar, concatenate);
+}
+
+constexpr Function kOperators[] = {
+    {"+", "a, b", "Adds numbers, or an interval to a time.",
+     "TIMESTAMP '2026-01-31' + INTERVAL 1 MONTH", "2026-02-28T00:00:00Z", bind_add},
+    {"-", "[a, ]b", "Subtracts or negates. Two times differ by a DOUBLE of seconds.",
+     "TIMESTAMP '2026-03-01 00:01:30' - TIMESTAMP '2026-03-01'", "90.0", bind_subtract},
+    {"*", "a, b", "Multiplies numbers, or an interval by a number.", "6 * 7", "42", bind_multiply},
+    {"/", "a, b", "Divides, giving a DOUBLE; NULL if `b` is 0.", "7 / 2", "3.5", bind_divide},
+    {"//", "a, b", "Divides integers, cutting towards zero.", "7 // 2", "3", bind_integer_divide},
+    {"% mod", "a, b", "The remainder, with the sign of `a`.", "-7 % 2", "-1", bind_remainder},
+    {"||", "a, ...", "Joins values as text; NULL if any is.", "'web-' || 7", "web-7",
+     bind_concatenate},
+};
+
+}  // namespace
+
+FunctionGroup operators() {
+  return {"Operators", kOperators};
+}
+
+}  // namespace hermod::query
