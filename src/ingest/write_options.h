@@ -14,7 +14,7 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 
 enum class Format : std::uint8_t { kJson, kCsv, kText, kLogfmt, kDebezium, kProtobuf };
 
-/// How to read a body or a Kafka message. Empty strings and zero characters mean "not given".
+/// How to read a body or a Kafka message. Empty strings and zeros mean "not given".
 struct WriteOptions {
   /// Throws kBadRequest for a bad value, or an unknown name with the nearest known one.
   static WriteOptions parse(const Settings& settings);
@@ -31,7 +31,10 @@ struct WriteOptions {
   /// CSV.
   char separator = 0;
   char decimal = 0;
-  bool header_is_first = false;
+  /// The header's line in the body, from 1.
+  std::uint64_t header = 0;
+  /// In place of a header: names between commas.
+  std::string columns;
 
   /// Text.
   std::string pattern;

@@ -1,0 +1,128 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/letter_case.h"
+#include "ingest/format/csv_dialect.h"
+#include "ingest/format/csv_reader.h"
+#include "ingest/format/decoder.h"
+#include "ingest/format/transcoder.h"
+#include "ingest/limits.h"
+
+namespace hermod::ingest {
+namespace {
+
+/// Gives a name the spelling of the table's column from which it differs only by case.
+void match_case(std::vector<std::string>& names, const Schema& schema) {
+  const auto is_unknown = [&](const std::string& name) { return !schema.find(name); };
+  if (std::none_of(names.begin(), names.end(), is_unknown)) {
+    return;
+  }
+  absl::flat_hash_map<std::string, std::string_view> unnamed;
+  for (const ColumnDef& column : schema.columns()) {
+    if (std::find(names.begin(), names.end(), column.name) == names.end()) {
+      unnamed.emplace(folded(column.name), column.name);
+    }
+  }
+  for (std::string& name : names) {
+    if (is_unknown(name)) {
+      if (const auto column = unnamed.extract(folded(name))) {
+        name = column.mapped();
+      }
+    }
+  }
+}
+
+void warn_of_title(std::string_view text, const CsvDialect& dialect, RowBuilder& rows) {
+  const std::string_view above(text.data(), dialect.header.text.data());
+  const std::size_t start = above.find_first_not_of(std::string(" \t\r\n\"") + dialect.separator);
+  if (start != std::string_view::npos && !above.starts_with("sep=")) {
+    rows.warn(fmt::format("line {} was taken as the header, and the text above it skipped: {}; set "
+                          "the header option to choose another line",
+                          dialect.header.line, quoted_excerpt(printable(trimmed(above)))));
+  }
+}
+
+/// Reads the records under one header.
+class CsvRows {
+ public:
+  CsvRows(CsvDialect dialect, RowBuilder& rows)
+      : dialect_(std::move(dialect)), rows_(rows), is_utf8_(is_utf8(dialect_.rows.text)) {
+    match_case(dialect_.names, rows.schema());
+    rows.converter().set_decimal_mark(dialect_.decimal);
+    rows.fields().begin_row();
+    for (const std::string& name : dialect_.names) {
+      fields_.push_back(rows.fields().next(name));
+    }
+  }
+
+  void read_all() {
+    for (CsvReader reader(dialect_.rows.text, dialect_.separator); reader.next();) {
+      const std::string_view text = reader.record().text;
+      const std::size_t extent = reader.extent();
+      // Files that were joined repeat their header.
+      if ((extent == 0 && !reader.is_broken()) || is_header(text)) {
+        continue;
+      }
+      rows_.begin_row({text, dialect_.rows.line - 1 + reader.record().line});
+      if (reader.is_broken()) {
+        rows_.reject_row("a quote is not closed; inside a quoted cell, write each quote twice");
+      } else if (extent > fields_.size() || reader.cells().size() > kMaxCsvCells) {
+        rows_.reject_row(fmt::format(
+            "the row has {} cells for {} columns; put quotes around a cell that holds the separator",
+            extent, fields_.size()));
+      } else if (!is_utf8_ && !is_utf8(text)) {
+        rows_.reject_row(std::string(kNotUtf8));
+      } else {
+        add_cells(reader.cells().first(std::min(reader.cells().size(), fields_.size())));
+      }
+    }
+  }
+
+ private:
+  bool is_header(std::string_view text) const {
+    return fields_.size() > 1 && without_byte_order_mark(text) == dialect_.header.text;
+  }
+
+  void add_cells(std::span<const std::string_view> cells) {
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      std::string_view cell = cells[index];
+      cell.remove_prefix(dialect_.is_padded && index > 0 && cell.starts_with(' ') ? 1 : 0);
+      if (Field* field = fields_[index]) [[likely]] {
+        rows_.add(*field, Scalar::cell(cell));
+      } else {
+        rows_.add(dialect_.names[index], Scalar::cell(cell));
+      }
+    }
+    rows_.end_row();
+  }
+
+  CsvDialect dialect_;
+  RowBuilder& rows_;
+  const bool is_utf8_;
+  std::vector<Field*> fields_;
+};
+
+class CsvDecoder final : public Decoder {
+ public:
+  explicit CsvDecoder(WriteOptions options) : options_(std::move(options)) {}
+
+  void decode(const Input& input, RowBuilder& rows) override {
+    CsvDialect dialect = find_dialect(input.text, options_);
+    if (options_.header == 0 && dialect.header.line > 1) {
+      warn_of_title(input.text, dialect, rows);
+    }
+    CsvRows(std::move(dialect), rows).read_all();
+  }
+
+ private:
+  WriteOptions options_;
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> make_csv_decoder(const WriteOptions& options) {
+  return std::make_unique<CsvDecoder>(options);
+}
+
+}  // namespace hermod::ingest

@@ -1,0 +1,90 @@
+#include <absl/strings/escaping.h>
+
+#include "ingest/format/decoder.h"
+#include "ingest/format/line_pattern.h"
+#include "ingest/format/transcoder.h"
+#include "ingest/limits.h"
+
+namespace hermod::ingest {
+namespace {
+
+constexpr std::string_view kBlanks = " \t";
+
+std::string_view take_until(std::string_view& rest, std::string_view stops) {
+  const std::string_view taken = rest.substr(0, rest.find_first_of(stops));
+  rest.remove_prefix(taken.size());
+  return taken;
+}
+
+/// A value in quotes with Go's escapes; as written if they are not. Nothing if it is not closed.
+std::optional<Scalar> take_quoted(std::string_view& rest, RowBuilder& rows) {
+  std::size_t end = 1;
+  while (end < rest.size() && rest[end] != '"') {
+    end += rest[end] == '\\' ? 2 : 1;
+  }
+  if (end >= rest.size()) {
+    return std::nullopt;
+  }
+  const std::string_view text = rest.substr(1, end - 1);
+  rest.remove_prefix(end + 1);
+  std::string unescaped;
+  const bool is_escaped = text.find('\\') != std::string_view::npos &&
+                          absl::CUnescape({text.data(), text.size()}, &unescaped) &&
+                          is_utf8(unescaped);
+  return Scalar::string(is_escaped ? rows.keep(unescaped) : text);
+}
+
+/// False if the line is not logfmt. A key with no value is true.
+bool add_pairs(std::string_view rest, RowBuilder& rows) {
+  std::size_t pairs = 0;
+  std::size_t bare_keys = 0;
+  for (rest = trimmed(rest); !rest.empty(); rest = trimmed(rest)) {
+    const std::string_view key = take_until(rest, "= \t\"");
+    if (key.empty() || key.size() > kMaxNameBytes) {
+      return false;
+    }
+    if (!rest.starts_with('=')) {
+      ++bare_keys;
+      rows.add(key, {Scalar::Kind::kBoolean, "true"});
+      continue;
+    }
+    rest.remove_prefix(1);
+    const std::optional<Scalar> value =
+        rest.starts_with('"') ? take_quoted(rest, rows) : Scalar::cell(take_until(rest, kBlanks));
+    if (!value) {
+      return false;
+    }
+    ++pairs;
+    rows.add(key, *value);
+  }
+  return pairs >= bare_keys;  // Else it is prose, whose words should not become columns.
+}
+
+class LogfmtDecoder final : public Decoder {
+ public:
+  void decode(const Input& input, RowBuilder& rows) override {
+    const bool is_all_utf8 = is_utf8(input.text);
+    LineReader lines(input.text);
+    while (const std::optional<Record> line = lines.next()) {
+      if (!is_all_utf8 && !is_utf8(line->text)) {
+        rows.reject(*line, std::string(kNotUtf8));
+        continue;
+      }
+      rows.begin_row(*line);
+      if (!add_pairs(line->text, rows)) {
+        rows.warn("some lines are not logfmt, and are kept whole in \"message\"");
+        rows.begin_row(*line);
+        rows.add(kMessageField, Scalar::string(line->text));
+      }
+      rows.end_row();
+    }
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Decoder> make_logfmt_decoder() {
+  return std::make_unique<LogfmtDecoder>();
+}
+
+}  // namespace hermod::ingest

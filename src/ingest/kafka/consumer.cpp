@@ -1,0 +1,210 @@
+#include "ingest/kafka/consumer.h"
+
+#include <span>
+
+#include "base/error.h"
+#include "ingest/kafka/client.h"
+
+namespace hermod::ingest {
+namespace {
+
+static_assert(Consumer::kEarliest == RD_KAFKA_OFFSET_BEGINNING);
+
+constexpr int kMetadataTimeoutMs = 1000;
+constexpr int kQueryTimeoutMs = 5000;
+constexpr int kWakeTimeoutMs = 100;
+
+using PartitionList = Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy>;
+
+/// There is no group to leave, and a last commit could wait long for a broker that is away.
+void destroy_consumer(rd_kafka_t* client) {
+  rd_kafka_destroy_flags(client, RD_KAFKA_DESTROY_F_NO_CONSUMER_CLOSE);
+}
+
+KafkaConfig consumer_config(const SourceConfig& config, Settings settings) {
+  settings.insert(settings.end(), {{"client.id", "hermod"},
+                                   {"enable.auto.commit", "false"},
+                                   {"enable.auto.offset.store", "false"},
+                                   {"enable.partition.eof", "true"},
+                                   {"auto.offset.reset", "error"},
+                                   {"fetch.wait.max.ms", "50"},
+                                   {"fetch.max.bytes", "4194304"},
+                                   {"fetch.error.backoff.ms", "100"},
+                                   {"socket.keepalive.enable", "true"},
+                                   {"log_level", "2"}});
+  settings.insert(settings.end(), config.client.begin(), config.client.end());
+  return make_config(settings);
+}
+
+void check(rd_kafka_resp_err_t status, std::string_view action) {
+  if (status != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    fail(ErrorCode::kUnavailable, "could not {}: {}", action, rd_kafka_err2str(status));
+  }
+}
+
+KafkaEvent::Kind kind_of(rd_kafka_resp_err_t status) {
+  switch (status) {
+    case RD_KAFKA_RESP_ERR_NO_ERROR:
+      return KafkaEvent::Kind::kMessage;
+    case RD_KAFKA_RESP_ERR__PARTITION_EOF:
+      return KafkaEvent::Kind::kEnd;
+    case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
+      return KafkaEvent::Kind::kOutOfRange;
+    case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:  // Only lag monitors miss the commits.
+      return KafkaEvent::Kind::kNothing;
+    case RD_KAFKA_RESP_ERR__FATAL:
+    case RD_KAFKA_RESP_ERR__UNKNOWN_TOPIC:
+    case RD_KAFKA_RESP_ERR__UNKNOWN_PARTITION:
+    case RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART:
+      return KafkaEvent::Kind::kLost;
+    default:
+      return KafkaEvent::Kind::kTrouble;
+  }
+}
+
+}  // namespace
+
+struct Consumer::State {
+  /// Called from within a poll.
+  static void note_error(rd_kafka_t* client, int status, const char* reason, void* opaque) {
+    State& state = *static_cast<State*>(opaque);
+    if (status != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || state.last_reason.empty()) {
+      state.last_reason = reason;  // That all are down does not say why.
+    }
+    const bool is_lost = status == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || status == RD_KAFKA_RESP_ERR__FATAL;
+    state.noted = is_lost ? KafkaEvent::Kind::kLost : std::max(state.noted, KafkaEvent::Kind::kTrouble);
+    if (is_lost) {
+      rd_kafka_yield(client);
+    }
+  }
+
+  PartitionList list_of(const Offsets& offsets) const {
+    PartitionList list(rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size())));
+    for (const auto& [partition, offset] : offsets) {
+      rd_kafka_topic_partition_list_add(list.get(), topic_name.c_str(), partition)->offset = offset;
+    }
+    return list;
+  }
+
+  std::string topic_name;
+  KafkaEvent::Kind noted = KafkaEvent::Kind::kNothing;
+  std::string last_reason;
+  /// One partition for each broker that leads any.
+  std::map<std::int32_t, std::int32_t> partition_by_leader;
+  Owned<rd_kafka_t, destroy_consumer> client;
+  KafkaTopic topic;
+  Owned<rd_kafka_message_t, rd_kafka_message_destroy> polled;
+};
+
+void Consumer::check_settings(const SourceConfig& config) {
+  destroy_consumer(make_client(RD_KAFKA_CONSUMER, consumer_config(config, {})).release());
+}
+
+Consumer::Consumer(const SourceConfig& config, const std::string& source_name,
+                   std::size_t prefetch_bytes)
+    : state_(std::make_unique<State>()) {
+  KafkaConfig settings =
+      consumer_config(config, {{"bootstrap.servers", config.brokers},
+                               {"group.id", "hermod-" + source_name},
+                               {"queued.max.messages.kbytes", std::to_string(prefetch_bytes >> 10)}});
+  rd_kafka_conf_set_opaque(settings.get(), state_.get());
+  rd_kafka_conf_set_error_cb(settings.get(), State::note_error);
+  KafkaClient client = make_client(RD_KAFKA_CONSUMER, std::move(settings));
+  state_->topic_name = config.topic;
+  state_->topic = make_topic(client, config.topic);
+  state_->client.reset(client.release());
+  rd_kafka_poll_set_consumer(state_->client.get());
+}
+
+Consumer::~Consumer() = default;
+
+std::optional<std::vector<std::int32_t>> Consumer::partitions() {
+  const rd_kafka_metadata_t* answer = nullptr;
+  if (rd_kafka_metadata(state_->client.get(), 0, state_->topic.get(), &answer, kMetadataTimeoutMs) !=
+      RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return std::nullopt;
+  }
+  const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
+  if (metadata->topic_cnt != 1 || metadata->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
+    fail(ErrorCode::kNotFound, "the brokers have no topic \"{}\" yet", state_->topic_name);
+  }
+  const rd_kafka_metadata_topic_t& topic = *metadata->topics;
+  check(topic.err, "read the topic");
+  std::vector<std::int32_t> ids;
+  state_->partition_by_leader.clear();
+  for (const auto& partition : std::span(topic.partitions, topic.partition_cnt)) {
+    ids.push_back(partition.id);
+    state_->partition_by_leader.emplace(partition.leader, partition.id);
+  }
+  return ids;
+}
+
+Consumer::Watermarks Consumer::watermarks(std::int32_t partition) {
+  Watermarks marks;
+  check(rd_kafka_query_watermark_offsets(state_->client.get(), state_->topic_name.c_str(), partition,
+                                         &marks.low, &marks.high, kQueryTimeoutMs),
+        "ask for a partition's offsets");
+  return marks;
+}
+
+std::int64_t Consumer::offset_at(std::int32_t partition, Timestamp time) {
+  const std::int64_t end = watermarks(partition).high;
+  const PartitionList list = state_->list_of({{partition, std::max<Timestamp>(time, 0) / kMillisecond}});
+  check(rd_kafka_offsets_for_times(state_->client.get(), list.get(), kQueryTimeoutMs),
+        "look up the start time");
+  check(list->elems->err, "look up the start time");
+  return list->elems->offset >= 0 ? list->elems->offset : end;
+}
+
+void Consumer::assign(const Offsets& offsets) {
+  check(rd_kafka_assign(state_->client.get(), state_->list_of(offsets).get()), "read the partitions");
+}
+
+KafkaEvent Consumer::poll(std::chrono::milliseconds timeout) {
+  if (state_->noted != KafkaEvent::Kind::kNothing) {
+    return {.kind = std::exchange(state_->noted, KafkaEvent::Kind::kNothing),
+            .reason = state_->last_reason};
+  }
+  state_->polled.reset(rd_kafka_consumer_poll(state_->client.get(), static_cast<int>(timeout.count())));
+  const rd_kafka_message_t* polled = state_->polled.get();
+  if (polled == nullptr) {
+    return {.kind = std::exchange(state_->noted, KafkaEvent::Kind::kNothing),
+            .reason = state_->last_reason};
+  }
+  KafkaEvent event{kind_of(polled->err), {.partition = polled->partition, .offset = polled->offset}};
+  if (event.kind != KafkaEvent::Kind::kMessage) {
+    event.reason = rd_kafka_message_errstr(polled);
+    return event;
+  }
+  if (polled->payload != nullptr) {
+    event.message.value.emplace(static_cast<const char*>(polled->payload), polled->len);
+  }
+  event.message.key = {static_cast<const char*>(polled->key), polled->key_len};
+  Timestamp time = 0;
+  const std::int64_t milliseconds = rd_kafka_message_timestamp(polled, nullptr);
+  if (milliseconds > 0 && !__builtin_mul_overflow(milliseconds, kMillisecond, &time)) {
+    event.message.time = time;
+  }
+  return event;
+}
+
+std::optional<std::int64_t> Consumer::known_end(std::int32_t partition) const {
+  Watermarks marks{.high = -1};
+  rd_kafka_get_watermark_offsets(state_->client.get(), state_->topic_name.c_str(), partition,
+                                 &marks.low, &marks.high);
+  return marks.high >= 0 ? std::optional(marks.high) : std::nullopt;
+}
+
+void Consumer::resume_fetching() {
+  for (const auto& [leader, partition] : state_->partition_by_leader) {
+    Watermarks unused;
+    rd_kafka_query_watermark_offsets(state_->client.get(), state_->topic_name.c_str(), partition,
+                                     &unused.low, &unused.high, kWakeTimeoutMs);
+  }
+}
+
+void Consumer::commit(const Offsets& offsets) {
+  rd_kafka_commit(state_->client.get(), state_->list_of(offsets).get(), /*async=*/1);
+}
+
+}  // namespace hermod::ingest

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ingest/kafka/source_config.h"
+
+namespace hermod::ingest {
+
+/// Its bytes last until the consumer's next poll.
+struct KafkaMessage {
+  std::int32_t partition = 0;
+  std::int64_t offset = 0;
+  /// None for a tombstone.
+  std::optional<std::string_view> value;
+  std::string_view key;
+  std::optional<Timestamp> time;
+};
+
+struct KafkaEvent {
+  enum class Kind : std::uint8_t {
+    kNothing,
+    kMessage,
+    /// The partition has nothing more for now; its end is the message's offset.
+    kEnd,
+    /// The partition does not have the offset that was asked for.
+    kOutOfRange,
+    /// Something failed that librdkafka tries again by itself.
+    kTrouble,
+    /// The brokers or the topic are gone. What comes back may be another topic of the same name.
+    kLost,
+  };
+
+  Kind kind = Kind::kNothing;
+  KafkaMessage message;
+  std::string reason;
+};
+
+/// By partition.
+using Offsets = std::map<std::int32_t, std::int64_t>;
+
+/// Reads one topic from given offsets, in no consumer group. librdkafka's threads fetch ahead into
+/// a bounded queue. Failures are thrown as kUnavailable. Use from one thread at a time.
+class Consumer {
+ public:
+  /// For `assign`.
+  static constexpr std::int64_t kEarliest = -2;
+
+  struct Watermarks {
+    std::int64_t low = 0;
+    std::int64_t high = 0;
+  };
+
+  /// Throws kBadRequest if librdkafka would refuse the settings. Connects to nothing.
+  static void check_settings(const SourceConfig& config);
+
+  Consumer(const SourceConfig& config, const std::string& source_name, std::size_t prefetch_bytes);
+  ~Consumer();
+
+  /// Nothing if the brokers do not answer within a second. Throws kNotFound if the topic is absent.
+  std::optional<std::vector<std::int32_t>> partitions();
+  Watermarks watermarks(std::int32_t partition);
+  /// Of the first message at or after that time, or else the partition's end.
+  std::int64_t offset_at(std::int32_t partition, Timestamp time);
+
+  /// Reads these partitions and no others, dropping what was fetched before.
+  void assign(const Offsets& offsets);
+  KafkaEvent poll(std::chrono::milliseconds timeout);
+  /// The partition's end, as of its last fetch.
+  std::optional<std::int64_t> known_end(std::int32_t partition) const;
+  /// Once its queue has been full, librdkafka 2.0 fetches again only when something else wakes
+  /// the broker's thread, or after a second. This wakes those of all leaders.
+  void resume_fetching();
+  /// For lag monitors only. It does not wait, and may fail unseen.
+  void commit(const Offsets& offsets);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace hermod::ingest

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ingest/kafka/source.h"
+
+namespace hermod::ingest {
+
+/// Connects, and moves messages into the table from its stored offsets until the monitor says stop.
+/// Any failure is thrown and ends the session. The next one starts from what the table has stored,
+/// so there is a single way to recover, and it is the same as after a crash.
+void run_session(table::Database& database, const SourceDefinition& definition,
+                 SourceMonitor& monitor);
+
+}  // namespace hermod::ingest

@@ -1,0 +1,98 @@
+#include "ingest/row/profile.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/letter_case.h"
+#include "ingest/format/lines.h"
+
+namespace hermod::ingest {
+namespace {
+
+/// A smaller number, read as seconds, is before March 1973.
+constexpr double kSmallestLikelyEpoch = 1e8;
+
+// Averages over a field's values.
+constexpr std::uint64_t kProseSpaces = 3;
+constexpr std::uint64_t kProseBytes = 24;
+constexpr std::uint64_t kLongestLabelBytes = 256;
+
+bool is_prose_name(std::string_view name) {
+  static constexpr auto kNames = std::to_array<std::string_view>(
+      {"message", "msg", "log", "text", "body", "content", "description", "summary", "comment",
+       "exception", "stack", "stacktrace", "stack_trace"});
+  const std::string last_part = folded(name.substr(name.rfind('.') + 1));
+  return std::find(kNames.begin(), kNames.end(), last_part) != kNames.end();
+}
+
+bool starts_with_year(std::string_view text) {
+  const std::size_t digits = text.find_first_not_of("0123456789");
+  return digits == 4 && (text[digits] == '-' || text[digits] == '/');
+}
+
+}  // namespace
+
+void Profile::observe(const Scalar& value, Converter& converter) {
+  ++values_;
+  strings_ += value.kind == Scalar::Kind::kString ? 1 : 0;
+  bytes_ += value.text.size();
+  spaces_ += std::count(value.text.begin(), value.text.end(), ' ');
+
+  const std::string_view text = converter.plain_number(value);
+  const std::optional<double> number = parse_double(text);
+  const bool is_whole = parse_whole_number(text).has_value();
+  if (!number && !is_whole) {
+    booleans_ += parse_boolean(text) ? 1 : 0;
+    observe_time(value, converter);
+    return;
+  }
+  doubles_ += number ? 1 : 0;
+  whole_numbers_ += is_whole ? 1 : 0;
+  integers_ += parse_bigint(text) ? 1 : 0;
+  const bool is_likely_time =
+      !number || *number >= kSmallestLikelyEpoch || converter.has_time_format();
+  times_ += is_likely_time && converter.to_time(value).ok() ? 1 : 0;
+}
+
+void Profile::observe_time(const Scalar& value, const Converter& converter) {
+  const ParsedTime parsed = converter.to_time(value);
+  ambiguous_dates_ += parsed.status == TimeStatus::kAmbiguous ? 1 : 0;
+  if (!parsed.ok()) {
+    return;
+  }
+  ++times_;
+  // Any other field that spells a time in words, such as a mail's header, keeps its spelling.
+  const bool is_evident = value.kind == Scalar::Kind::kTime || converter.has_time_format() ||
+                          starts_with_year(trimmed(value.text));
+  evident_times_ += is_evident ? 1 : 0;
+}
+
+bool Profile::looks_like_prose() const {
+  return (spaces_ >= kProseSpaces * values_ && bytes_ >= kProseBytes * values_ &&
+          times_ < values_) ||
+         bytes_ > kLongestLabelBytes * values_;
+}
+
+Type Profile::type_for(std::string_view name) const {
+  // Digits that are always quoted are an id or a code, by their writer's choice.
+  if (strings_ < values_) {
+    if (booleans_ == values_) {
+      return Type::kBoolean;
+    }
+    if (integers_ == values_ || (whole_numbers_ == values_ && doubles_ < values_)) {
+      return Type::kBigint;
+    }
+    if (doubles_ == values_) {
+      return Type::kDouble;
+    }
+  }
+  if (is_prose_name(name)) {
+    return Type::kText;
+  }
+  if (evident_times_ == values_) {
+    return Type::kTimestamp;
+  }
+  return looks_like_prose() ? Type::kText : Type::kVarchar;
+}
+
+}  // namespace hermod::ingest
