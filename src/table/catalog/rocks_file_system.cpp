@@ -77,7 +77,8 @@ class RandomReader final : public rocksdb::FSRandomAccessFile {
 
 class Writer final : public rocksdb::FSWritableFile {
  public:
-  explicit Writer(std::unique_ptr<storage::WritableFile> file) : file_(std::move(file)) {}
+  Writer(storage::FileSystem& files, const std::string& path)
+      : files_(files), path_(path), file_(files.create(path)) {}
 
   using FSWritableFile::Append;
   IOStatus Append(const Slice& data, const IOOptions&, IODebugContext*) override {
@@ -85,15 +86,25 @@ class Writer final : public rocksdb::FSWritableFile {
     return status_of([&] { file_->append(data.ToStringView()); });
   }
   IOStatus Sync(const IOOptions&, IODebugContext*) override {
-    return status_of([&] { file_->sync(); });
+    IOStatus status = status_of([&] { file_->sync(); });
+    if (status.ok()) {
+      synced_size_ = size_;
+    } else {
+      // The bytes could still be read, though they may never reach the disk.
+      status_of([&] { files_.truncate(path_, synced_size_); });
+    }
+    return status;
   }
   IOStatus Flush(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
   IOStatus Close(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
   std::uint64_t GetFileSize(const IOOptions&, IODebugContext*) override { return size_; }
 
  private:
+  storage::FileSystem& files_;
+  std::string path_;
   std::unique_ptr<storage::WritableFile> file_;
   std::uint64_t size_ = 0;
+  std::uint64_t synced_size_ = 0;
 };
 
 class Directory final : public rocksdb::FSDirectory {
@@ -131,7 +142,7 @@ class Adapter final : public rocksdb::FileSystem {
   IOStatus NewWritableFile(Path path, const FileOptions&,
                            std::unique_ptr<rocksdb::FSWritableFile>* result,
                            IODebugContext*) override {
-    return status_of([&] { *result = std::make_unique<Writer>(files_.create(path)); });
+    return status_of([&] { *result = std::make_unique<Writer>(files_, path); });
   }
   IOStatus NewDirectory(Path path, const IOOptions&, std::unique_ptr<rocksdb::FSDirectory>* result,
                         IODebugContext*) override {
@@ -169,7 +180,11 @@ class Adapter final : public rocksdb::FileSystem {
     return DeleteFile(path, options, debug);
   }
   IOStatus RenameFile(Path from, Path to, const IOOptions&, IODebugContext*) override {
-    return status_of([&] { files_.rename(from, to); });
+    return status_of([&] {
+      // RocksDB commits by renaming, and expects the files that it made before to be there.
+      files_.sync_directory(from.substr(0, from.rfind('/')));
+      files_.rename(from, to);
+    });
   }
   IOStatus LinkFile(Path from, Path to, const IOOptions&, IODebugContext*) override {
     return status_of([&] { files_.link(from, to); });

@@ -1,6 +1,6 @@
 #include "table/jobs/flusher.h"
 
-#include <absl/container/flat_hash_map.h>
+#include <map>
 
 #include "base/log.h"
 #include "table/jobs/merge.h"
@@ -30,7 +30,7 @@ void Flusher::store(const SegmentList::Lock& lock) {
   segments_.prepare_to_save(lock);
   auto [cut, snapshot] = committer_.commit_for_flush();
 
-  absl::flat_hash_map<std::uint64_t, index::SegmentPtr> on_disk;
+  std::map<std::uint64_t, index::SegmentPtr> on_disk;
   for (const SegmentEntry& entry : merge_small_segments(*std::exchange(snapshot, nullptr))) {
     on_disk[entry.id] = copy_to_disk(segments_.files(), entry);
   }

@@ -8,6 +8,45 @@
 namespace hermod::query {
 namespace {
 
+/// Moves the keys that pass to the front and counts them, with no branch to mispredict.
+template <typename Test>
+std::size_t move_to_front(std::span<OrderedKey> keys, Test passes) {
+  std::size_t passed = 0;
+  for (OrderedKey& place : keys) {
+    const OrderedKey key = place;
+    place = keys[passed];
+    keys[passed] = key;
+    passed += passes(key) ? 1 : 0;
+  }
+  return passed;
+}
+
+/// std::nth_element, which is slow on random keys, gets only the last few, or those that defeat
+/// the choice of pivots. Leaves the greater keys after the one that it returns.
+OrderedKey select_rank(std::span<OrderedKey> keys, std::size_t rank) {
+  constexpr std::size_t kFewKeys = 16;
+  constexpr int kMaxRounds = 64;
+  for (int round = 0; round < kMaxRounds && keys.size() > kFewKeys; ++round) {
+    const auto [low, high] = std::minmax(keys.front(), keys.back());
+    const OrderedKey pivot = std::clamp(keys[keys.size() / 2], low, high);
+    std::size_t front = move_to_front(keys, [=](OrderedKey key) { return key < pivot; });
+    if (front == 0) {
+      front = move_to_front(keys, [=](OrderedKey key) { return key == pivot; });
+      if (rank < front) {
+        return pivot;
+      }
+    }
+    if (rank < front) {
+      keys = keys.first(front);
+    } else {
+      keys = keys.subspan(front);
+      rank -= front;
+    }
+  }
+  std::nth_element(keys.data(), &keys[rank], keys.data() + keys.size());
+  return keys[rank];
+}
+
 /// Saved as the keys themselves, in any order.
 struct GatheredKeys {
   Buffer<OrderedKey> keys;
@@ -50,22 +89,16 @@ class Quantile final : public GrowingAccumulator<GatheredKeys> {
     if (keys.empty()) {
       results.add_null();
     } else if (call_.kind() == AggregateKind::kDiscreteQuantile) {
-      const OrderedKey key = select(keys, discrete_rank(call_.fraction, keys.size()));
+      const OrderedKey key = select_rank(keys, discrete_rank(call_.fraction, keys.size()));
       results.add_slot(slot_of_key(input_type_, key));
     } else {
       const double position = call_.fraction * static_cast<double>(keys.size() - 1);
       const auto rank = static_cast<std::size_t>(position);
       const double weight = position - static_cast<double>(rank);
-      const OrderedKey low = select(keys, rank);
+      const OrderedKey low = select_rank(keys, rank);
       const OrderedKey high = weight == 0 ? low : *std::min_element(&keys[rank + 1], keys.end());
       add_interpolated({low, high}, weight, results);
     }
-  }
-
-  /// Leaves the greater keys after the one of that rank.
-  static OrderedKey select(Buffer<OrderedKey>& keys, std::size_t rank) {
-    std::nth_element(keys.begin(), keys.begin() + rank, keys.end());
-    return keys[rank];
   }
 
   void add_interpolated(KeyRange between, double weight, VectorBuilder& results) const {

@@ -34,6 +34,8 @@ class TableMemory {
   /// For a table that spilling cannot help: it may take the whole budget. Throws kMemoryLimit.
   void reserve(GroupTable& table, Addition addition) const;
 
+  /// What one worker's table may hold before it spills.
+  std::size_t share_bytes() const { return share_bytes_; }
   bool can_spill() const { return can_spill_; }
   SpilledGroups& spilled() { return spilled_; }
 

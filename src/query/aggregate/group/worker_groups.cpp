@@ -11,6 +11,9 @@ constexpr std::size_t kAllowancePerRow = 32;
 constexpr std::size_t kCostOfAWindow = 16 << 10;
 constexpr std::size_t kFirstAllowance = 2 * kCostOfAWindow;
 
+constexpr std::size_t kMaxPastWindows = 32;
+constexpr std::size_t kMaxPastPlaces = 4 << 20;
+
 /// What merging the partial, whose states come after `key_count` keys, may add to a table.
 Addition addition_of(const Batch& partial, std::size_t key_count) {
   Addition addition{.rows = partial.row_count};
@@ -47,7 +50,7 @@ GroupTable& WorkerGroups::table_for(Columns keys, std::size_t rows) {
     if (memory_.try_reserve(*window_, {})) {
       return *window_;
     }
-    evict_window();
+    evict(std::move(window_));
   }
   return hash_table_for({.rows = rows});
 }
@@ -57,7 +60,7 @@ void WorkerGroups::merge(const Batch& partial) {
 }
 
 std::vector<GroupTablePtr> WorkerGroups::release() {
-  std::vector<GroupTablePtr> tables;
+  std::vector<GroupTablePtr> tables = std::move(past_windows_);
   for (GroupTablePtr* table : {&window_, &hash_table_}) {
     if (*table) {
       tables.push_back(std::move(*table));
@@ -80,8 +83,7 @@ bool WorkerGroups::move_window_to(Columns keys) {
   allowance_ -= space.size() + kCostOfAWindow;
 
   if (window_ && !united) {
-    window_->visit_all([&](GroupList groups) { merge(window_->save(groups)); });
-    window_.reset();
+    leave_window();
   }
   GroupTablePtr window = make_window(space);
   if (!memory_.try_reserve(*window, {.state_bytes = window_ ? window_->bytes_for(0) : 0})) {
@@ -100,13 +102,31 @@ GroupTablePtr WorkerGroups::make_window(KeySpace space) const {
   return std::make_unique<GroupTable>(std::move(index), shape_.calls, context_.memory());
 }
 
-void WorkerGroups::evict_window() {
-  if (memory_.can_spill()) {
-    memory_.spilled().write(*window_);
-  } else {
-    window_->visit_all([&](GroupList groups) { merge(window_->save(groups)); });
+void WorkerGroups::leave_window() {
+  std::size_t places = window_->bound();
+  std::size_t bytes = window_->bytes_for(0);
+  for (const GroupTablePtr& window : past_windows_) {
+    places += window->bound();
+    bytes += window->bytes_for(0);
   }
-  window_.reset();
+  if (past_windows_.size() < kMaxPastWindows && places <= kMaxPastPlaces &&
+      bytes <= memory_.share_bytes() / 4) {
+    past_windows_.push_back(std::move(window_));
+  } else {
+    merge_into_hash_table(std::move(window_));
+  }
+}
+
+void WorkerGroups::merge_into_hash_table(GroupTablePtr table) {
+  table->visit_all([&](GroupList groups) { merge(table->save(groups)); });
+}
+
+void WorkerGroups::evict(GroupTablePtr window) {
+  if (memory_.can_spill()) {
+    memory_.spilled().write(*window);
+  } else {
+    merge_into_hash_table(std::move(window));
+  }
 }
 
 GroupTable& WorkerGroups::hash_table_for(Addition addition) {
@@ -122,8 +142,10 @@ GroupTable& WorkerGroups::hash_table_for(Addition addition) {
     return *hash_table_;
   }
   if (memory_.can_spill() && hash_table_->bound() > 1) {
-    memory_.spilled().write(*hash_table_);
-    hash_table_.reset();
+    memory_.spilled().write(*std::exchange(hash_table_, nullptr));
+    for (const GroupTablePtr& window : std::exchange(past_windows_, {})) {
+      memory_.spilled().write(*window);
+    }
     return hash_table_for(addition);
   }
   memory_.reserve(*hash_table_, addition);

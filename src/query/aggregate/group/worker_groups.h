@@ -14,8 +14,8 @@ const KeySpace* space_of(const GroupTable& table);
 
 /// The groups that one worker has met. Rows go to a *window*, a dense table for the current
 /// segment's labels or for a range of integers, whenever one covers their keys, and to a hash table
-/// otherwise. A window that is left behind is merged into the next if that covers it, and
-/// otherwise into the hash table, so strings are hashed once a segment and not once a row.
+/// otherwise. Groups of different segments meet in a hash table in the end, so a string is hashed
+/// once a segment and not once a row.
 class WorkerGroups {
  public:
   /// Borrows all arguments.
@@ -32,8 +32,10 @@ class WorkerGroups {
  private:
   bool move_window_to(Columns keys);
   GroupTablePtr make_window(KeySpace space) const;
+  void leave_window();
+  void merge_into_hash_table(GroupTablePtr table);
   /// For a window whose states have outgrown their memory.
-  void evict_window();
+  void evict(GroupTablePtr window);
   GroupTable& hash_table_for(Addition addition);
 
   const GroupShape& shape_;
@@ -41,6 +43,9 @@ class WorkerGroups {
   TableMemory& memory_;
   GroupTablePtr window_;
   const KeySpace* window_space_ = nullptr;
+  /// A few windows that were left behind wait for those that other workers have of the same
+  /// segments: merged by label first, their strings are read once and not once a worker.
+  std::vector<GroupTablePtr> past_windows_;
   GroupTablePtr hash_table_;
   /// The places that windows may yet have. Rows earn them, so that clearing and scanning windows
   /// never costs more than hashing the rows would.

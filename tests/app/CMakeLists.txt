@@ -1,0 +1,1 @@
+hermod_test(app hermod_app)

@@ -1,0 +1,1 @@
+hermod_test(http hermod_http hermod_ingest)

@@ -1,0 +1,1 @@
+hermod_test(aggregate hermod_query hermod_sort)

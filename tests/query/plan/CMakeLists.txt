@@ -1,0 +1,1 @@
+hermod_test(plan hermod_query)

@@ -1,0 +1,1 @@
+hermod_test(simulation hermod_fakes)

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "fakes/simulated_file_system.h"
+
+namespace hermod::simulation {
+
+using Operation = fakes::SimulatedFileSystem::Operation;
+
+struct Settings {
+  std::uint64_t seed = 0;
+  int crashes = 0;
+  /// Picks syncs for the disk to leave out, given the operation before.
+  std::function<bool(Operation previous, Operation operation, const std::string& path)> skips;
+};
+
+struct Report {
+  /// What was lost, doubled or damaged.
+  std::optional<std::string> violation;
+  int acknowledged_steps = 0;
+  int failed_steps = 0;
+  /// Of every operation on the disk, but for RocksDB's reads.
+  std::uint64_t trace_hash = 0;
+};
+
+/// Runs the real tables, RocksDB included, on a disk that fails, fills up and loses power, and
+/// holds them against a model after every recovery. The same settings give the same run.
+Report simulate(const Settings& settings);
+
+}  // namespace hermod::simulation

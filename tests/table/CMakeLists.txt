@@ -1,0 +1,1 @@
+hermod_test(table hermod_fakes)

@@ -1,0 +1,1 @@
+hermod_test(wal hermod_wal hermod_fakes)
