@@ -19,9 +19,7 @@ include(cmake/targets.cmake)
 
 # Lowest first: a folder includes only folders before it.
 foreach(folder base proto metrics storage sort index wal table sql ingest query http app)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${folder}/CMakeLists.txt)
-    add_subdirectory(src/${folder})
-  endif()
+  add_subdirectory(src/${folder})
 endforeach()
 
 if(HERMOD_TESTS)
