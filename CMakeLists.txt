@@ -21,6 +21,7 @@ include(cmake/targets.cmake)
 foreach(folder base proto metrics storage sort index wal table sql ingest query http app)
   add_subdirectory(src/${folder})
 endforeach()
+add_subdirectory(console)
 
 if(HERMOD_TESTS)
   enable_testing()
