@@ -1,5 +1,6 @@
 #include "ingest/embedded_kafka.h"
 
+#include <librdkafka/rdkafka.h>
 #include <librdkafka/rdkafka_mock.h>
 
 #include "base/error.h"

@@ -8,10 +8,8 @@ void make_directories(FileSystem& files, const std::string& path) {
   if (files.kind_of(path) == FileSystem::Kind::kDirectory) {
     return;
   }
-  std::string parent = std::filesystem::path(path).parent_path();
-  if (parent.empty()) {
-    parent = ".";
-  }
+  const std::filesystem::path whole(path);
+  const std::string parent = whole.has_parent_path() ? whole.parent_path() : ".";
   make_directories(files, parent);
   files.make_directory(path);
   files.sync_directory(parent);

@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/suggestion.h"
+#include "base/time.h"
 #include "ingest/format/decoder.h"
 #include "ingest/format/json_parser.h"
 #include "ingest/limits.h"
@@ -152,7 +153,7 @@ class JsonWriter {
     pb::Timestamp stamp;
     Timestamp time = 0;
     if (!stamp.ParseFromString(message.SerializeAsString()) ||
-        __builtin_mul_overflow(stamp.seconds(), kSecond, &time) ||
+        __builtin_mul_overflow(stamp.seconds(), kOneSecond, &time) ||
         __builtin_add_overflow(time, stamp.nanos(), &time)) {
       return false;
     }

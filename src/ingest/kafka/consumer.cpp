@@ -71,8 +71,10 @@ struct Consumer::State {
     if (status != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || state.last_reason.empty()) {
       state.last_reason = reason;  // That all are down does not say why.
     }
-    const bool is_lost = status == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || status == RD_KAFKA_RESP_ERR__FATAL;
-    state.noted = is_lost ? KafkaEvent::Kind::kLost : std::max(state.noted, KafkaEvent::Kind::kTrouble);
+    const bool is_lost =
+        status == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || status == RD_KAFKA_RESP_ERR__FATAL;
+    state.noted =
+        is_lost ? KafkaEvent::Kind::kLost : std::max(state.noted, KafkaEvent::Kind::kTrouble);
     if (is_lost) {
       rd_kafka_yield(client);
     }
@@ -103,10 +105,10 @@ void Consumer::check_settings(const SourceConfig& config) {
 Consumer::Consumer(const SourceConfig& config, const std::string& source_name,
                    std::size_t prefetch_bytes)
     : state_(std::make_unique<State>()) {
-  KafkaConfig settings =
-      consumer_config(config, {{"bootstrap.servers", config.brokers},
-                               {"group.id", "hermod-" + source_name},
-                               {"queued.max.messages.kbytes", std::to_string(prefetch_bytes >> 10)}});
+  KafkaConfig settings = consumer_config(
+      config, {{"bootstrap.servers", config.brokers},
+               {"group.id", "hermod-" + source_name},
+               {"queued.max.messages.kbytes", std::to_string(prefetch_bytes >> 10)}});
   rd_kafka_conf_set_opaque(settings.get(), state_.get());
   rd_kafka_conf_set_error_cb(settings.get(), State::note_error);
   KafkaClient client = make_client(RD_KAFKA_CONSUMER, std::move(settings));
@@ -120,12 +122,13 @@ Consumer::~Consumer() = default;
 
 std::optional<std::vector<std::int32_t>> Consumer::partitions() {
   const rd_kafka_metadata_t* answer = nullptr;
-  if (rd_kafka_metadata(state_->client.get(), 0, state_->topic.get(), &answer, kMetadataTimeoutMs) !=
-      RD_KAFKA_RESP_ERR_NO_ERROR) {
+  if (rd_kafka_metadata(state_->client.get(), 0, state_->topic.get(), &answer,
+                        kMetadataTimeoutMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
     return std::nullopt;
   }
   const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
-  if (metadata->topic_cnt != 1 || metadata->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
+  if (metadata->topic_cnt != 1 ||
+      metadata->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
     fail(ErrorCode::kNotFound, "the brokers have no topic \"{}\" yet", state_->topic_name);
   }
   const rd_kafka_metadata_topic_t& topic = *metadata->topics;
@@ -141,15 +144,16 @@ std::optional<std::vector<std::int32_t>> Consumer::partitions() {
 
 Consumer::Watermarks Consumer::watermarks(std::int32_t partition) {
   Watermarks marks;
-  check(rd_kafka_query_watermark_offsets(state_->client.get(), state_->topic_name.c_str(), partition,
-                                         &marks.low, &marks.high, kQueryTimeoutMs),
+  check(rd_kafka_query_watermark_offsets(state_->client.get(), state_->topic_name.c_str(),
+                                         partition, &marks.low, &marks.high, kQueryTimeoutMs),
         "ask for a partition's offsets");
   return marks;
 }
 
 std::int64_t Consumer::offset_at(std::int32_t partition, Timestamp time) {
   const std::int64_t end = watermarks(partition).high;
-  const PartitionList list = state_->list_of({{partition, std::max<Timestamp>(time, 0) / kMillisecond}});
+  const PartitionList list =
+      state_->list_of({{partition, std::max<Timestamp>(time, 0) / kOneMillisecond}});
   check(rd_kafka_offsets_for_times(state_->client.get(), list.get(), kQueryTimeoutMs),
         "look up the start time");
   check(list->elems->err, "look up the start time");
@@ -157,7 +161,8 @@ std::int64_t Consumer::offset_at(std::int32_t partition, Timestamp time) {
 }
 
 void Consumer::assign(const Offsets& offsets) {
-  check(rd_kafka_assign(state_->client.get(), state_->list_of(offsets).get()), "read the partitions");
+  check(rd_kafka_assign(state_->client.get(), state_->list_of(offsets).get()),
+        "read the partitions");
 }
 
 KafkaEvent Consumer::poll(std::chrono::milliseconds timeout) {
@@ -165,13 +170,15 @@ KafkaEvent Consumer::poll(std::chrono::milliseconds timeout) {
     return {.kind = std::exchange(state_->noted, KafkaEvent::Kind::kNothing),
             .reason = state_->last_reason};
   }
-  state_->polled.reset(rd_kafka_consumer_poll(state_->client.get(), static_cast<int>(timeout.count())));
+  state_->polled.reset(
+      rd_kafka_consumer_poll(state_->client.get(), static_cast<int>(timeout.count())));
   const rd_kafka_message_t* polled = state_->polled.get();
   if (polled == nullptr) {
     return {.kind = std::exchange(state_->noted, KafkaEvent::Kind::kNothing),
             .reason = state_->last_reason};
   }
-  KafkaEvent event{kind_of(polled->err), {.partition = polled->partition, .offset = polled->offset}};
+  KafkaEvent event{kind_of(polled->err),
+                   {.partition = polled->partition, .offset = polled->offset}};
   if (event.kind != KafkaEvent::Kind::kMessage) {
     event.reason = rd_kafka_message_errstr(polled);
     return event;
@@ -182,7 +189,7 @@ KafkaEvent Consumer::poll(std::chrono::milliseconds timeout) {
   event.message.key = {static_cast<const char*>(polled->key), polled->key_len};
   Timestamp time = 0;
   const std::int64_t milliseconds = rd_kafka_message_timestamp(polled, nullptr);
-  if (milliseconds > 0 && !__builtin_mul_overflow(milliseconds, kMillisecond, &time)) {
+  if (milliseconds > 0 && !__builtin_mul_overflow(milliseconds, kOneMillisecond, &time)) {
     event.message.time = time;
   }
   return event;
