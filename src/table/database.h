@@ -17,12 +17,25 @@
 #include "table/job_status.h"
 #include "table/table.h"
 
+namespace hermod::storage {
+class ObjectStore;
+}  // namespace hermod::storage
+
 namespace hermod::table {
 
 enum class JobMode {
   kBackground,
   /// No thread is started, and jobs run only in run_due_job(), so that a run can be replayed.
   kManual,
+};
+
+struct RemoteOptions {
+  /// Where tables are offloaded, and whence a data directory with no tables adopts them.
+  storage::ObjectStore* store = nullptr;
+  /// Of the data directory's disk, for blocks read from there.
+  std::uint64_t disk_cache_bytes = 0;
+  /// Names in storage are random. With a seed, a run can be replayed.
+  std::optional<std::uint64_t> seed;
 };
 
 /// All that it refers to must outlive the Database.
@@ -38,6 +51,7 @@ struct DatabaseOptions {
   /// Beyond this many, the tables that have been idle longest are closed.
   std::size_t max_open_tables = 2048;
   std::uint64_t binlog_file_bytes = 16 << 20;
+  RemoteOptions remote;
 };
 
 /// The numbers are stored.
@@ -76,6 +90,10 @@ class Database {
   bool drop_table(std::string_view name);
   /// Sorted, with `_rejects`.
   std::vector<std::string> table_names();
+  /// Flushes a table, publishes it to storage, and removes the local copies of its segments.
+  /// Throws kUnavailable if the storage is out of reach, and kForbidden if another server has
+  /// adopted the table.
+  void offload(std::string_view table_name);
 
   /// Throws kAlreadyExists. A view may not have a table's name.
   StoredObject create_object(ObjectKind kind, std::string_view name, std::string_view text);

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,10 @@ struct Partitioning {
 struct TableOptions {
   /// How long a synced row may wait for the commit that makes it visible.
   std::chrono::nanoseconds commit_interval = std::chrono::milliseconds(200);
+  /// How long a change may wait to be published to storage, and a segment lies on the local disk.
+  std::optional<std::chrono::nanoseconds> offload_after;
+  /// A partition is dropped so long after its end.
+  std::optional<std::chrono::nanoseconds> retention;
 
   bool operator==(const TableOptions&) const = default;
 };

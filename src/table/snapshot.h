@@ -38,6 +38,9 @@ struct SegmentEntry {
   std::optional<std::uint32_t> tier;
   /// Of the segment file and its text files.
   std::uint64_t bytes = 0;
+  /// When it was made, which `offload_after` counts from. None if it was made of offloaded
+  /// segments, and so goes back to storage at once.
+  std::optional<std::int64_t> made_at;
 
   std::uint32_t live_rows() const { return segment->row_count() - deleted->size(); }
 };

@@ -55,6 +55,12 @@ proto::TableDefinition to_proto(const TableDefinition& definition) {
   }
   stored.set_shards(definition.shards);
   stored.set_commit_interval_nanoseconds(definition.options.commit_interval.count());
+  if (definition.options.offload_after) {
+    stored.set_offload_after_nanoseconds(definition.options.offload_after->count());
+  }
+  if (definition.options.retention) {
+    stored.set_retention_nanoseconds(definition.options.retention->count());
+  }
   return stored;
 }
 
@@ -70,6 +76,12 @@ DefinitionPtr from_proto(const proto::TableDefinition& stored) {
   definition->shards = stored.shards();
   definition->options.commit_interval =
       std::chrono::nanoseconds(stored.commit_interval_nanoseconds());
+  if (stored.has_offload_after_nanoseconds()) {
+    definition->options.offload_after.emplace(stored.offload_after_nanoseconds());
+  }
+  if (stored.has_retention_nanoseconds()) {
+    definition->options.retention.emplace(stored.retention_nanoseconds());
+  }
   return definition;
 }
 
@@ -104,6 +116,9 @@ proto::StoredSegment to_proto(const SegmentEntry& entry) {
     stored.set_tier(*entry.tier);
   }
   stored.set_bytes(entry.bytes);
+  if (entry.made_at) {
+    stored.set_made_at(*entry.made_at);
+  }
   if (!entry.deleted->empty()) {
     stored.set_deleted(entry.deleted->serialize());
   }
@@ -118,7 +133,8 @@ SegmentEntry from_proto(const proto::StoredSegment& stored) {
           .partition = partition_of(stored),
           .phase = Phase::kDisk,
           .tier = stored.has_tier() ? std::optional(stored.tier()) : std::nullopt,
-          .bytes = stored.bytes()};
+          .bytes = stored.bytes(),
+          .made_at = stored.has_made_at() ? std::optional(stored.made_at()) : std::nullopt};
 }
 
 }  // namespace hermod::table
