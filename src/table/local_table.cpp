@@ -59,6 +59,7 @@ void LocalTable::check_not_dropped() const {
 SnapshotPtr LocalTable::snapshot() {
   SnapshotPtr snapshot = segments_.snapshot();
   check_not_dropped();
+  committer_.check_is_current();
   return snapshot;
 }
 

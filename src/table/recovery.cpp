@@ -6,8 +6,8 @@
 namespace hermod::table {
 namespace {
 
-/// RocksDB takes damage within its own log for a torn end, and silently goes back in time. The
-/// binlog shows that: it is only trimmed up to what the catalog has, or for a dropped table.
+/// The binlog is only trimmed up to what the catalog has, or for a dropped table. So this finds a
+/// catalog that was removed, or put back from an older copy.
 void check_catalog_is_current(Environment& environment, DroppedTables& dropped) {
   const auto files = wal::find_files(environment.files, environment.layout.binlog());
   if (!files.empty() && files.front().start > environment.catalog.known_synced() &&

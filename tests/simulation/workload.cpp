@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <numeric>
 
 #include "base/error.h"
 
@@ -56,7 +57,8 @@ table::Write write_of(table::Table& table, const Batch& batch) {
   write.increments = fakes::doclist_of(increments);
   write.rejects.resize(batch.rejects, {"origin", "reason", "raw"});
   if (batch.next_offset) {
-    write.advances = {{stored_offset(table), {.source = kSource, .next_offset = *batch.next_offset}}};
+    write.advances = {
+        {stored_offset(table), {.source = kSource, .next_offset = *batch.next_offset}}};
   }
   return write;
 }
@@ -77,40 +79,32 @@ std::string Workload::any_table_name() {
 }
 
 void Workload::step(table::Database& database) {
+  struct Choice {
+    int weight;
+    void (Workload::*action)(const Target&);
+  };
+  static constexpr std::array kChoices = {
+      Choice{44, &Workload::write},      Choice{6, &Workload::resend},
+      Choice{10, &Workload::commit},     Choice{12, &Workload::flush},
+      Choice{4, &Workload::optimize},    Choice{10, &Workload::let_time_pass},
+      Choice{4, &Workload::delete_some}, Choice{4, &Workload::update},
+      Choice{2, &Workload::add_column},  Choice{2, &Workload::toggle_view},
+      Choice{2, &Workload::drop},
+  };
   const std::string name = any_table_name();
   const table::TablePtr table = database.find_table(name);
-  const std::int64_t choice = below(100);
   if (table == nullptr) {
     create(database, name);
-  } else if (choice < 44) {
-    write(*table);
-  } else if (choice < 50) {
-    resend(database);
-  } else if (choice < 60) {
-    table->commit();
-  } else if (choice < 72) {
-    run_job([&] { table->flush(); });
-  } else if (choice < 76) {
-    run_job([&] { table->optimize(); });
-  } else if (choice < 86) {
-    clock_.advance(std::chrono::milliseconds(below(2) == 0 ? 1500 : 35'000));
-    run_job([&] {
-      while (database.run_due_job()) {
-      }
-    });
-  } else if (choice < 90) {
-    delete_some(*table);
-  } else if (choice < 94) {
-    update(*table);
-  } else if (choice < 96) {
-    const ColumnDef column{.name = fmt::format("column{}", random_())};
-    run_statement([&] { table->add_column(column); },
-                  on_table(name, [](TableModel& model) { ++model.columns; }));
-  } else if (choice < 98) {
-    toggle_view(database);
-  } else {
-    run_statement([&] { database.drop_table(name); },
-                  [&](Model& model) { model.tables.erase(name); });
+    return;
+  }
+  const auto add_weight = [](int sum, const Choice& choice) { return sum + choice.weight; };
+  std::int64_t lot = below(std::accumulate(kChoices.begin(), kChoices.end(), 0, add_weight));
+  for (const Choice& choice : kChoices) {
+    lot -= choice.weight;
+    if (lot < 0) {
+      (this->*choice.action)({database, *table});
+      return;
+    }
   }
 }
 
@@ -120,7 +114,7 @@ void Workload::race_with_job(table::Database& database) {
   }
   try {
     if (const table::TablePtr table = database.find_table(any_table_name())) {
-      write(*table);
+      write({database, *table});
       table->commit();
     }
   } catch (const Error& error) {
@@ -154,9 +148,10 @@ void Workload::create(table::Database& database, const std::string& name) {
                 [&](Model& model) { model.tables[name] = {.has_key = definition.has_key()}; });
 }
 
-void Workload::write(table::Table& table) {
+void Workload::write(const Target& target) {
   constexpr std::array kOperations = {RowOperation::kReplace, RowOperation::kPatch,
                                       RowOperation::kPatch, RowOperation::kDelete};
+  table::Table& table = target.table;
   const bool has_key = !table.schema()->primary_key.empty();
   Batch batch{.table = table.name(), .rejects = below(6) == 0 ? 2 : 0};
   for (std::int64_t count = below(6); count > 0; --count) {
@@ -179,13 +174,13 @@ void Workload::write(table::Table& table) {
   send(table, batch);
 }
 
-void Workload::resend(table::Database& database) {
+void Workload::resend(const Target& target) {
   if (resendable_.empty()) {
     return;
   }
   const std::int64_t age = below(std::min<std::size_t>(resendable_.size(), 6));
   const Batch batch = resendable_[resendable_.size() - 1 - age];
-  if (const table::TablePtr table = database.find_table(batch.table)) {
+  if (const table::TablePtr table = target.database.find_table(batch.table)) {
     send(*table, batch);
   }
 }
@@ -206,7 +201,8 @@ void Workload::send(table::Table& table, const Batch& batch) {
   }
 }
 
-void Workload::update(table::Table& table) {
+void Workload::update(const Target& target) {
+  table::Table& table = target.table;
   if (table.schema()->primary_key.empty()) {
     return;
   }
@@ -232,7 +228,8 @@ void Workload::update(table::Table& table) {
                 }));
 }
 
-void Workload::delete_some(table::Table& table) {
+void Workload::delete_some(const Target& target) {
+  table::Table& table = target.table;
   const auto matches = [remainder = below(3)](const fakes::Row& row) {
     return row[kCount].slot() % 3 == remainder;
   };
@@ -242,7 +239,40 @@ void Workload::delete_some(table::Table& table) {
                 }));
 }
 
-void Workload::toggle_view(table::Database& database) {
+void Workload::commit(const Target& target) {
+  run_job([&] { target.table.commit(); });
+}
+
+void Workload::flush(const Target& target) {
+  run_job([&] { target.table.flush(); });
+}
+
+void Workload::optimize(const Target& target) {
+  run_job([&] { target.table.optimize(); });
+}
+
+void Workload::let_time_pass(const Target& target) {
+  clock_.advance(std::chrono::milliseconds(below(2) == 0 ? 1500 : 35'000));
+  run_job([&] {
+    while (target.database.run_due_job()) {
+    }
+  });
+}
+
+void Workload::add_column(const Target& target) {
+  const ColumnDef column{.name = fmt::format("column{}", random_())};
+  run_statement([&] { target.table.add_column(column); },
+                on_table(target.table.name(), [](TableModel& model) { ++model.columns; }));
+}
+
+void Workload::drop(const Target& target) {
+  const std::string& name = target.table.name();
+  run_statement([&] { target.database.drop_table(name); },
+                [&](Model& model) { model.tables.erase(name); });
+}
+
+void Workload::toggle_view(const Target& target) {
+  table::Database& database = target.database;
   constexpr auto kView = table::ObjectKind::kView;
   if (database.find_object(kView, "v")) {
     run_statement([&] { database.drop_object(kView, "v"); },

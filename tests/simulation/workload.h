@@ -24,18 +24,34 @@ class Workload {
   void race_with_job(table::Database& database);
 
  private:
+  struct Target {
+    table::Database& database;
+    table::Table& table;
+  };
+
   std::int64_t below(std::uint64_t limit) { return static_cast<std::int64_t>(random_() % limit); }
   std::string any_table_name();
 
   void create(table::Database& database, const std::string& name);
-  void write(table::Table& table);
-  void resend(table::Database& database);
   void send(table::Table& table, const Batch& batch);
-  void update(table::Table& table);
-  void delete_some(table::Table& table);
-  void toggle_view(table::Database& database);
+  /// For what must change no answer, whether it fails or not. Writes race with it.
   void run_job(const std::function<void()>& job);
+  /// For what takes effect wholly or, if it fails, perhaps not at all.
   void run_statement(const std::function<void()>& statement, const Expectation::Effect& effect);
+
+  // The actions, among which step() chooses by weight.
+  void write(const Target& target);
+  void resend(const Target& target);
+  void update(const Target& target);
+  void delete_some(const Target& target);
+  void commit(const Target& target);
+  void flush(const Target& target);
+  void optimize(const Target& target);
+  /// Runs every periodic job that becomes due.
+  void let_time_pass(const Target& target);
+  void add_column(const Target& target);
+  void drop(const Target& target);
+  void toggle_view(const Target& target);
 
   std::mt19937_64 random_;
   fakes::ManualClock& clock_;

@@ -1,14 +1,17 @@
 #include "table/catalog/key_value_store.h"
 
+#include <absl/strings/str_join.h>
 #include <rocksdb/compaction_filter.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
+#include <rocksdb/listener.h>
 #include <rocksdb/table.h>
 #include <rocksdb/utilities/checkpoint.h>
 
 #include "base/error.h"
 #include "base/log.h"
 #include "table/catalog/rocks_file_system.h"
+#include "table/catalog/sequence_mark.h"
 
 namespace hermod::table {
 namespace {
@@ -30,6 +33,26 @@ struct ExpiryFilter final : rocksdb::CompactionFilter {
 
   std::function<bool(std::string_view, std::string_view)> expired;
 };
+
+/// After a failed flush or compaction, RocksDB refuses writes until it is opened again.
+struct FailureWatch final : rocksdb::EventListener {
+  void OnBackgroundError(rocksdb::BackgroundErrorReason, rocksdb::Status*) override {
+    has_failed = true;
+  }
+
+  std::atomic<bool> has_failed = false;
+};
+
+/// The files that RocksDB replays when it opens.
+std::vector<std::string> logs_in(const KeyValueStore::Options& options) {
+  std::vector<std::string> paths;
+  for (const std::string& name : options.files.list(options.directory)) {
+    if (name.ends_with(".log") || name.starts_with("MANIFEST")) {
+      paths.push_back(options.directory + "/" + name);
+    }
+  }
+  return paths;
+}
 
 /// The least string after all that start with `prefix`.
 std::string end_of(std::string_view prefix) {
@@ -75,6 +98,8 @@ struct KeyValueStore::Settings {
     filter.expired = options.expired;
     rocks.env = env.get();
     rocks.info_log = std::make_shared<SilentLogger>();
+    rocks.listeners = {watch};
+    rocks.db_host_id = "";
     rocks.compaction_filter = &filter;
     rocks.table_factory = table_factory(options.cache_bytes);
     rocks.create_if_missing = true;
@@ -89,18 +114,18 @@ struct KeyValueStore::Settings {
     rocks.stats_dump_period_sec = 0;
     rocks.stats_persist_period_sec = 0;
     rocks.disable_auto_compactions = options.mode != Mode::kServe;
-    if (options.mode == Mode::kInspect) {
-      rocks.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
-    }
   }
 
   std::unique_ptr<rocksdb::Env> env;
   ExpiryFilter filter;
+  std::shared_ptr<FailureWatch> watch = std::make_shared<FailureWatch>();
   rocksdb::Options rocks;
 };
 
 KeyValueStore::KeyValueStore(Options options)
-    : options_(std::move(options)), settings_(std::make_unique<Settings>(options_)) {
+    : options_(std::move(options)),
+      settings_(std::make_unique<Settings>(options_)),
+      mark_(std::make_unique<SequenceMark>(options_.files, options_.directory)) {
   if (options_.mode == Mode::kInspect) {
     open_for_reading();
     return;
@@ -140,9 +165,12 @@ void KeyValueStore::check(const rocksdb::Status& status) const {
 
 void KeyValueStore::open_for_writing() {
   db_.reset();
+  writable_ = false;
+  settings_->watch->has_failed = false;
+  const std::vector<std::string> logs = logs_in(options_);
   rocksdb::DB* opened = nullptr;
   check(rocksdb::DB::Open(settings_->rocks, options_.directory, &opened));
-  db_.reset(opened);
+  adopt(opened, logs);
   writable_ = true;
 }
 
@@ -151,7 +179,18 @@ void KeyValueStore::open_for_reading() {
   existing.create_if_missing = false;
   rocksdb::DB* opened = nullptr;
   check(rocksdb::DB::OpenForReadOnly(existing, options_.directory, &opened));
-  db_.reset(opened);
+  adopt(opened, logs_in(options_));
+}
+
+void KeyValueStore::adopt(rocksdb::DB* opened, const std::vector<std::string>& logs) {
+  std::unique_ptr<rocksdb::DB> db(opened);
+  if (db->GetLatestSequenceNumber() < mark_->value()) {
+    fail(ErrorCode::kDamagedData,
+         "the catalog has lost writes that were synced: its log ({}) is damaged or missing. "
+         "Restore a backup",
+         absl::StrJoin(logs, ", "));
+  }
+  db_ = std::move(db);
 }
 
 std::shared_lock<std::shared_mutex> KeyValueStore::lock_for_reading() {
@@ -220,7 +259,7 @@ std::map<std::string, std::string> KeyValueStore::scan(std::string_view prefix) 
 }
 
 void KeyValueStore::repair() {
-  if (writable_) {
+  if (writable_ && !settings_->watch->has_failed) {
     return;
   }
   const std::lock_guard exclusive(db_mutex_);
@@ -249,6 +288,7 @@ void KeyValueStore::modify(const Operation& operation) {
 
 void KeyValueStore::write_batch(rocksdb::WriteBatch& batch) {
   modify([&](rocksdb::DB& db) { return write_synced(db, batch); });
+  mark_->raise(db_->GetLatestSequenceNumber());
 }
 
 void KeyValueStore::write(const Changes& changes) {
@@ -318,6 +358,9 @@ void KeyValueStore::compact(std::string_view prefix) {
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   const std::lock_guard writing(write_mutex_);
   modify([&](rocksdb::DB& db) { return db.CompactRange(options, &first, &last); });
+  // RocksDB's manifest names the first and last key of every file since it was opened.
+  const std::lock_guard exclusive(db_mutex_);
+  open_for_writing();
 }
 
 void KeyValueStore::checkpoint(const std::string& directory,

@@ -23,6 +23,8 @@ class WriteBatch;
 
 namespace hermod::table {
 
+class SequenceMark;
+
 /// RocksDB, made to outlast a failing disk. After a failed write it is opened again, for reading
 /// alone if the disk has no room, and each later write first tries to repair it. Every write is
 /// synced. Any thread may call.
@@ -32,7 +34,7 @@ class KeyValueStore {
     kServe,
     /// Nothing runs in the background, so that the order of file operations can be replayed.
     kDeterministic,
-    /// Changes no file, and forgives no damage.
+    /// Changes no file.
     kInspect,
   };
 
@@ -88,6 +90,7 @@ class KeyValueStore {
   std::shared_lock<std::shared_mutex> lock_for_reading();
   void open_for_writing();
   void open_for_reading();
+  void adopt(rocksdb::DB* opened, const std::vector<std::string>& logs);
   void repair();
   void modify(const Operation& operation);
   void write_batch(rocksdb::WriteBatch& batch);
@@ -98,6 +101,7 @@ class KeyValueStore {
 
   /// Held by whatever changes the store. Taken before db_mutex_.
   std::mutex write_mutex_;
+  const std::unique_ptr<SequenceMark> mark_;
   /// Shared by readers, and exclusive to change db_, writable_ or undo_.
   std::shared_mutex db_mutex_;
   std::unique_ptr<rocksdb::DB> db_;

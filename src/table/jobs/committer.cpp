@@ -126,12 +126,29 @@ void Committer::publish(WriteBuffer sealed, Journal::Lock& lock) {
   environment_.pressure.note_progress();
   try {
     try_publish(sealed);
-  } catch (const std::exception&) {
+    note_damage(std::nullopt);
+  } catch (const std::exception& error) {
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    if (ours != nullptr && ours->code() == ErrorCode::kDamagedData) {
+      note_damage(*ours);
+    }
     if (!lock.owns_lock()) {
       lock.lock();
     }
     journal_.unseal(lock, std::move(sealed));
     throw;
+  }
+}
+
+void Committer::note_damage(std::optional<Error> damage) {
+  const std::lock_guard lock(damage_mutex_);
+  damage_ = std::move(damage);
+}
+
+void Committer::check_is_current() const {
+  const std::lock_guard lock(damage_mutex_);
+  if (damage_) {
+    throw Error(*damage_);
   }
 }
 

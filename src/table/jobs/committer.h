@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "table/fair_mutex.h"
@@ -29,12 +30,15 @@ class Committer {
   Journal::Lock commit_and_hold_writers();
   /// For a dropped table.
   void discard();
+  /// Throws while a damaged file keeps acknowledged writes from being committed.
+  void check_is_current() const;
 
   void listen(std::weak_ptr<const Table::CommitListener> listener);
 
  private:
   /// If this fails, the rows go back to the journal, under `lock`, which may be held or not.
   void publish(WriteBuffer sealed, Journal::Lock& lock);
+  void note_damage(std::optional<Error> damage);
   void try_publish(WriteBuffer& sealed);
   std::vector<SegmentEntry> build_segments(const WriteBuffer& sealed);
   void tell_listeners(Snapshot added);
@@ -45,6 +49,9 @@ class Committer {
 
   /// Taken before the journal's lock.
   FairMutex mutex_;
+
+  mutable std::mutex damage_mutex_;
+  std::optional<Error> damage_;
 
   std::mutex listeners_mutex_;
   std::vector<std::weak_ptr<const Table::CommitListener>> listeners_;

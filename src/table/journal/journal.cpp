@@ -14,6 +14,12 @@ constexpr std::size_t kFlushKeys = 800'000;
 constexpr std::size_t kFlushReplies = 100'000;
 /// Or the commit interval, if that is longer. So an idle table never holds the binlog.
 constexpr std::chrono::nanoseconds kFlushAge = std::chrono::seconds(30);
+/// A table cannot be closed until it is flushed, so writes to very many must wait for flushes.
+constexpr std::size_t kOpenTableBytes = 16 << 10;
+
+std::size_t bytes_of_reply(const Record& record) {
+  return sizeof(Replies::value_type) + record.idempotency_key.size() + record.reply.text.size();
+}
 
 template <typename T>
 void append(std::vector<T>& to, std::vector<T>& from) {
@@ -92,9 +98,12 @@ void Journal::accept(Record& record) {
   if (!unflushed_.first) {
     unflushed_.first = record.ticket;
     unflushed_.since = now;
+    unflushed_.memory = Reservation(environment_.pressure.unflushed());
+    unflushed_.memory.force_resize(kOpenTableBytes);
   }
   unflushed_.log_bytes += record.ticket.end() - record.ticket.start();
   if (!record.idempotency_key.empty()) {
+    unflushed_.memory.force_resize(unflushed_.memory.bytes() + bytes_of_reply(record));
     unflushed_.replies[record.idempotency_key] = std::move(record.reply);
   }
 
@@ -185,6 +194,8 @@ Journal::Cut Journal::cut(const Lock&) {
     unflushed_.first = flushing_.first;
     unflushed_.since = flushing_.since;
     unflushed_.replies.merge(flushing_.replies);
+    std::swap(unflushed_.memory, flushing_.memory);
+    unflushed_.memory.force_resize(unflushed_.memory.bytes() + flushing_.memory.bytes());
   }
   flushing_ = std::exchange(unflushed_, {});
   synced_.next_row_id = keys_.next_row_id();

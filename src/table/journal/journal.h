@@ -104,6 +104,7 @@ class Journal {
     std::uint64_t log_bytes = 0;
     std::uint64_t rows = 0;
     Replies replies;
+    Reservation memory;
   };
 
   void settle();
