@@ -19,7 +19,7 @@ Scalar scalar_at(const Vector& column, std::size_t row, RowBuilder& rows) {
   if (is_string(type)) {
     if (!is_utf8(column.string_at(row))) {
       fail(ErrorCode::kInvalidValue, "a string is not UTF-8: {}",
-           quoted_excerpt(printable(column.string_at(row))));
+           quoted_excerpt(escape_invalid_utf8(column.string_at(row))));
     }
     return Scalar::string(column.string_at(row));
   }

@@ -70,7 +70,8 @@ class Request {
   std::optional<WriteReply> write(DecodedBatch& batch, table::Table& table) const {
     const std::uint32_t rows = batch.write.rows.row_count;
     attach_rejects(batch, [this](std::uint32_t /*message*/, std::uint64_t line) {
-      return fmt::format("{} line {}", options_.origin.empty() ? "request" : printable(options_.origin),
+      return fmt::format("{} line {}",
+                         options_.origin.empty() ? "request" : escape_invalid_utf8(options_.origin),
                          line_in_origin(line));
     });
     if (!request_.idempotency_key.empty()) {

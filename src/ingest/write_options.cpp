@@ -24,7 +24,8 @@ constexpr auto kHelp = std::to_array<OptionHelp>({
     {"header", "csv: the line that names the columns"},
     {"columns", "csv: the names of the columns, between commas, when there is no header"},
     {"pattern", "text: combined, syslog, or a regular expression with named groups"},
-    {"multiline", "text: true keeps stack traces in one row; or a regular expression for a row's start"},
+    {"multiline",
+     "text: true keeps stack traces in one row; or a regular expression for a row's start"},
     {"schema", "protobuf: the .proto text"},
     {"message", "protobuf: the name of the message type"},
     {"origin", "where the rows come from, for _rejects"},
@@ -127,12 +128,14 @@ void set_option(WriteOptions& options, const std::string& name, const std::strin
   }
 }
 
-void check_formats_match(const WriteOptions& options) {
+/// The options that belong to one format choose it, or must agree with the one that was named.
+void settle_format(WriteOptions& options, bool is_named) {
   const auto require = [&](Format format, std::string_view names) {
-    if (options.format != format) {
+    if (std::exchange(is_named, true) && options.format != format) {
       fail(ErrorCode::kBadRequest, "the options {} need format={}", names,
            kFormatNames[static_cast<std::size_t>(format)]);
     }
+    options.format = format;
   };
   if (!options.pattern.empty() || !options.multiline.empty()) {
     require(Format::kText, "pattern and multiline");
@@ -148,15 +151,17 @@ void check_formats_match(const WriteOptions& options) {
 
 }  // namespace
 
-WriteOptions WriteOptions::parse(const Settings& settings) {
-  WriteOptions options;
+WriteOptions WriteOptions::parse(const Settings& settings, Format default_format) {
+  WriteOptions options{.format = default_format};
+  bool names_format = false;
   for (const auto& [name, value] : settings) {
     set_option(options, name, value);
+    names_format |= name == "format";
   }
   if (options.multiline == "false") {
     options.multiline.clear();
   }
-  check_formats_match(options);
+  settle_format(options, names_format);
   return options;
 }
 
@@ -198,10 +203,12 @@ Format format_of_file(std::string_view name) {
   if (stem.ends_with(".gz") || stem.ends_with(".zst")) {
     stem = stem.substr(0, stem.rfind('.'));
   }
+  // A rotated log: access.log.1 or access.log-20260301.
+  stem = stem.substr(0, stem.find_last_not_of("0123456789.-") + 1);
   if (stem.ends_with(".csv") || stem.ends_with(".tsv")) {
     return Format::kCsv;
   }
-  if (stem.ends_with(".log") || stem.ends_with(".txt")) {
+  if (stem.ends_with("log") || stem.ends_with(".txt")) {
     return Format::kText;
   }
   return stem.ends_with(".logfmt") ? Format::kLogfmt : Format::kJson;

@@ -16,8 +16,9 @@ enum class Format : std::uint8_t { kJson, kCsv, kText, kLogfmt, kDebezium, kProt
 
 /// How to read a body or a Kafka message. Empty strings and zeros mean "not given".
 struct WriteOptions {
-  /// Throws kBadRequest for a bad value, or an unknown name with the nearest known one.
-  static WriteOptions parse(const Settings& settings);
+  /// Throws kBadRequest for a bad value, or an unknown name with the nearest known one. With no
+  /// `format`, an option such as `pattern` implies its own.
+  static WriteOptions parse(const Settings& settings, Format default_format = Format::kJson);
   /// What differs from the defaults, in the form that `parse` reads.
   Settings to_settings() const;
 

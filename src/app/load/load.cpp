@@ -1,6 +1,5 @@
 #include "app/load/load.h"
 
-#include <algorithm>
 #include <cstdio>
 #include <optional>
 #include <utility>
@@ -49,7 +48,6 @@ class Load {
  public:
   Load(const http::Endpoint& server, const LoadOptions& options)
       : options_(options),
-        write_options_(ingest::WriteOptions::parse(options.write_options)),
         files_(find_files(options.files)),
         client_(server),
         progress_(total_size(files_)),
@@ -98,20 +96,12 @@ class Load {
   }
 
   ingest::WriteOptions write_options_for(const InputFile& file) const {
-    ingest::WriteOptions options = write_options_;
-    if (!was_given("format")) {
-      options.format =
-          was_given("pattern") ? ingest::Format::kText : ingest::format_of_file(file.name());
-    }
+    auto options =
+        ingest::WriteOptions::parse(options_.write_options, ingest::format_of_file(file.name()));
     if (options.origin.empty()) {
       options.origin = file.name();
     }
     return options;
-  }
-
-  bool was_given(std::string_view option) const {
-    return std::any_of(options_.write_options.begin(), options_.write_options.end(),
-                       [&](const auto& setting) { return setting.first == option; });
   }
 
   /// Pieces go one at a time until some rows are in, so that the start of the input settles a new
@@ -143,7 +133,6 @@ class Load {
   }
 
   const LoadOptions& options_;
-  const ingest::WriteOptions write_options_;
   const std::vector<InputFile> files_;
   http::Client client_;
   ProgressBar progress_;
@@ -156,6 +145,7 @@ class Load {
 }  // namespace
 
 int load(const http::Endpoint& server, const LoadOptions& options) {
+  ingest::WriteOptions::parse(options.write_options);  // A bad flag is no file's fault.
   return Load(server, options).run();
 }
 

@@ -37,9 +37,10 @@ void warn_of_title(std::string_view text, const CsvDialect& dialect, RowBuilder&
   const std::string_view above(text.data(), dialect.header.text.data());
   const std::size_t start = above.find_first_not_of(std::string(" \t\r\n\"") + dialect.separator);
   if (start != std::string_view::npos && !above.starts_with("sep=")) {
-    rows.warn(fmt::format("line {} was taken as the header, and the text above it skipped: {}; set "
-                          "the header option to choose another line",
-                          dialect.header.line, quoted_excerpt(printable(trimmed(above)))));
+    rows.warn(
+        fmt::format("line {} was taken as the header, and the text above it skipped: {}; set "
+                    "the header option to choose another line",
+                    dialect.header.line, quoted_excerpt(escape_invalid_utf8(trimmed(above)))));
   }
 }
 
@@ -68,9 +69,10 @@ class CsvRows {
       if (reader.is_broken()) {
         rows_.reject_row("a quote is not closed; inside a quoted cell, write each quote twice");
       } else if (extent > fields_.size() || reader.cells().size() > kMaxCsvCells) {
-        rows_.reject_row(fmt::format(
-            "the row has {} cells for {} columns; put quotes around a cell that holds the separator",
-            extent, fields_.size()));
+        rows_.reject_row(
+            fmt::format("the row has {} cells for {} columns; put quotes around a cell that holds "
+                        "the separator",
+                        extent, fields_.size()));
       } else if (!is_utf8_ && !is_utf8(text)) {
         rows_.reject_row(std::string(kNotUtf8));
       } else {

@@ -70,7 +70,7 @@ class DebeziumDecoder final : public Decoder {
     while (const std::optional<Record> record = framer.next()) {
       rows.begin_row(*record);
       ChangeEvent event;
-      JsonProblem problem = parse_event(record->text, event);
+      JsonProblem problem = parse_event(trimmed_end(record->text), event);
       if (!problem && !event.is_tombstone) {
         problem = apply_event(event, input.key, rows);
       }

@@ -82,7 +82,7 @@ std::optional<Record> JsonFramer::next() {
   const bool has_brackets = in_array_ || text_[position_] == '{';
   const std::optional<std::size_t> closed = has_brackets ? end_of_value() : std::nullopt;
   const std::size_t end = closed ? *closed : end_of_line();
-  const Record record{trimmed_end(text_.substr(position_, end - position_)), line_};
+  const Record record{without_return(text_.substr(position_, end - position_)), line_};
   line_ += count_newlines(record.text);
   take(record);
   return record;

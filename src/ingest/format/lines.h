@@ -31,6 +31,11 @@ constexpr std::string_view trimmed(std::string_view text) {
   return trimmed_end(text);
 }
 
+/// A line without the CR of its CRLF.
+constexpr std::string_view without_return(std::string_view line) {
+  return line.substr(0, line.size() - (line.ends_with('\r') ? 1 : 0));
+}
+
 inline std::uint64_t count_newlines(std::string_view text) {
   std::uint64_t count = 0;
   for (std::size_t at = text.find('\n'); at != std::string_view::npos;
@@ -47,12 +52,11 @@ class LineReader {
 
   std::optional<Record> next() {
     while (!rest_.empty()) {
-      std::string_view text = rest_.substr(0, rest_.find('\n'));
+      const std::string_view text = rest_.substr(0, rest_.find('\n'));
       rest_.remove_prefix(std::min(text.size() + 1, rest_.size()));
       ++line_;
-      text.remove_suffix(text.ends_with('\r') ? 1 : 0);
       if (!trimmed_end(text).empty()) {
-        return Record{text, line_};
+        return Record{without_return(text), line_};
       }
     }
     return std::nullopt;

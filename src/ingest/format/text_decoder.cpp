@@ -49,6 +49,8 @@ class TextDecoder final : public Decoder {
     if (pattern_ == nullptr || !pattern_->match(row.substr(0, first_line_bytes), captures_)) {
       if (pattern_ != nullptr) {
         rows.warn("some lines do not match the pattern, and are kept whole in \"message\"");
+      } else if (rows.row_count() == 0 && row.starts_with("{\"") && row.ends_with('}')) {
+        rows.warn("lines that look like JSON were read as text; format=json gives them columns");
       }
       rows.add(kMessageField, Scalar::string(without_returns(row, rows)));
       return;

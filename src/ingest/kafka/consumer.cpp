@@ -62,120 +62,131 @@ KafkaEvent::Kind kind_of(rd_kafka_resp_err_t status) {
   }
 }
 
-}  // namespace
+class BrokerConsumer final : public Consumer {
+ public:
+  BrokerConsumer(const SourceConfig& config, const std::string& source_name,
+                 std::size_t prefetch_bytes);
 
-struct Consumer::State {
+  std::optional<std::vector<std::int32_t>> partitions() override;
+  Watermarks watermarks(std::int32_t partition) override;
+  std::int64_t offset_at(std::int32_t partition, Timestamp time) override;
+  void assign(const Offsets& offsets) override;
+  KafkaEvent poll(std::chrono::milliseconds timeout) override;
+  std::optional<std::int64_t> known_end(std::int32_t partition) const override;
+  void resume_fetching() override;
+  void commit(const Offsets& offsets) override;
+
+ private:
   /// Called from within a poll.
-  static void note_error(rd_kafka_t* client, int status, const char* reason, void* opaque) {
-    State& state = *static_cast<State*>(opaque);
-    if (status != RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || state.last_reason.empty()) {
-      state.last_reason = reason;  // That all are down does not say why.
-    }
-    const bool is_lost =
-        status == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN || status == RD_KAFKA_RESP_ERR__FATAL;
-    state.noted =
-        is_lost ? KafkaEvent::Kind::kLost : std::max(state.noted, KafkaEvent::Kind::kTrouble);
-    if (is_lost) {
-      rd_kafka_yield(client);
-    }
-  }
+  static void note_error(rd_kafka_t* client, int status, const char* reason, void* opaque);
+  KafkaEvent take_noted_error();
+  PartitionList list_of(const Offsets& offsets) const;
 
-  PartitionList list_of(const Offsets& offsets) const {
-    PartitionList list(rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size())));
-    for (const auto& [partition, offset] : offsets) {
-      rd_kafka_topic_partition_list_add(list.get(), topic_name.c_str(), partition)->offset = offset;
-    }
-    return list;
-  }
-
-  std::string topic_name;
-  KafkaEvent::Kind noted = KafkaEvent::Kind::kNothing;
-  std::string last_reason;
+  const std::string topic_name_;
+  KafkaEvent::Kind noted_ = KafkaEvent::Kind::kNothing;
+  std::string last_reason_;
   /// One partition for each broker that leads any.
-  std::map<std::int32_t, std::int32_t> partition_by_leader;
-  Owned<rd_kafka_t, destroy_consumer> client;
-  KafkaTopic topic;
-  Owned<rd_kafka_message_t, rd_kafka_message_destroy> polled;
+  std::map<std::int32_t, std::int32_t> partition_by_leader_;
+  Owned<rd_kafka_t, destroy_consumer> client_;
+  KafkaTopic topic_;
+  Owned<rd_kafka_message_t, rd_kafka_message_destroy> polled_;
 };
 
-void Consumer::check_settings(const SourceConfig& config) {
-  destroy_consumer(make_client(RD_KAFKA_CONSUMER, consumer_config(config, {})).release());
+void BrokerConsumer::note_error(rd_kafka_t* client, int status, const char* reason, void* opaque) {
+  BrokerConsumer& self = *static_cast<BrokerConsumer*>(opaque);
+  const bool are_all_down = status == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
+  if (!are_all_down || self.last_reason_.empty()) {
+    self.last_reason_ = reason;  // That all are down does not say why.
+  }
+  if (are_all_down || status == RD_KAFKA_RESP_ERR__FATAL) {
+    self.noted_ = KafkaEvent::Kind::kLost;
+    rd_kafka_yield(client);
+  } else if (self.noted_ == KafkaEvent::Kind::kNothing) {
+    self.noted_ = KafkaEvent::Kind::kTrouble;
+  }
 }
 
-Consumer::Consumer(const SourceConfig& config, const std::string& source_name,
-                   std::size_t prefetch_bytes)
-    : state_(std::make_unique<State>()) {
+KafkaEvent BrokerConsumer::take_noted_error() {
+  if (noted_ == KafkaEvent::Kind::kNothing) {
+    return {};
+  }
+  return {.kind = std::exchange(noted_, KafkaEvent::Kind::kNothing), .reason = last_reason_};
+}
+
+PartitionList BrokerConsumer::list_of(const Offsets& offsets) const {
+  PartitionList list(rd_kafka_topic_partition_list_new(static_cast<int>(offsets.size())));
+  for (const auto& [partition, offset] : offsets) {
+    rd_kafka_topic_partition_list_add(list.get(), topic_name_.c_str(), partition)->offset = offset;
+  }
+  return list;
+}
+
+BrokerConsumer::BrokerConsumer(const SourceConfig& config, const std::string& source_name,
+                               std::size_t prefetch_bytes)
+    : topic_name_(config.topic) {
   KafkaConfig settings = consumer_config(
       config, {{"bootstrap.servers", config.brokers},
                {"group.id", "hermod-" + source_name},
                {"queued.max.messages.kbytes", std::to_string(prefetch_bytes >> 10)}});
-  rd_kafka_conf_set_opaque(settings.get(), state_.get());
-  rd_kafka_conf_set_error_cb(settings.get(), State::note_error);
+  rd_kafka_conf_set_opaque(settings.get(), this);
+  rd_kafka_conf_set_error_cb(settings.get(), note_error);
   KafkaClient client = make_client(RD_KAFKA_CONSUMER, std::move(settings));
-  state_->topic_name = config.topic;
-  state_->topic = make_topic(client, config.topic);
-  state_->client.reset(client.release());
-  rd_kafka_poll_set_consumer(state_->client.get());
+  topic_ = make_topic(client, config.topic);
+  client_.reset(client.release());
+  rd_kafka_poll_set_consumer(client_.get());
 }
 
-Consumer::~Consumer() = default;
-
-std::optional<std::vector<std::int32_t>> Consumer::partitions() {
+std::optional<std::vector<std::int32_t>> BrokerConsumer::partitions() {
   const rd_kafka_metadata_t* answer = nullptr;
-  if (rd_kafka_metadata(state_->client.get(), 0, state_->topic.get(), &answer,
-                        kMetadataTimeoutMs) != RD_KAFKA_RESP_ERR_NO_ERROR) {
+  if (rd_kafka_metadata(client_.get(), 0, topic_.get(), &answer, kMetadataTimeoutMs) !=
+      RD_KAFKA_RESP_ERR_NO_ERROR) {
     return std::nullopt;
   }
   const Owned<const rd_kafka_metadata_t, rd_kafka_metadata_destroy> metadata(answer);
   if (metadata->topic_cnt != 1 ||
       metadata->topics->err == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART) {
-    fail(ErrorCode::kNotFound, "the brokers have no topic \"{}\" yet", state_->topic_name);
+    fail(ErrorCode::kNotFound, "the brokers have no topic \"{}\" yet", topic_name_);
   }
   const rd_kafka_metadata_topic_t& topic = *metadata->topics;
   check(topic.err, "read the topic");
   std::vector<std::int32_t> ids;
-  state_->partition_by_leader.clear();
+  partition_by_leader_.clear();
   for (const auto& partition : std::span(topic.partitions, topic.partition_cnt)) {
     ids.push_back(partition.id);
-    state_->partition_by_leader.emplace(partition.leader, partition.id);
+    partition_by_leader_.emplace(partition.leader, partition.id);
   }
   return ids;
 }
 
-Consumer::Watermarks Consumer::watermarks(std::int32_t partition) {
+Consumer::Watermarks BrokerConsumer::watermarks(std::int32_t partition) {
   Watermarks marks;
-  check(rd_kafka_query_watermark_offsets(state_->client.get(), state_->topic_name.c_str(),
-                                         partition, &marks.low, &marks.high, kQueryTimeoutMs),
+  check(rd_kafka_query_watermark_offsets(client_.get(), topic_name_.c_str(), partition, &marks.low,
+                                         &marks.high, kQueryTimeoutMs),
         "ask for a partition's offsets");
   return marks;
 }
 
-std::int64_t Consumer::offset_at(std::int32_t partition, Timestamp time) {
+std::int64_t BrokerConsumer::offset_at(std::int32_t partition, Timestamp time) {
   const std::int64_t end = watermarks(partition).high;
-  const PartitionList list =
-      state_->list_of({{partition, std::max<Timestamp>(time, 0) / kOneMillisecond}});
-  check(rd_kafka_offsets_for_times(state_->client.get(), list.get(), kQueryTimeoutMs),
+  const PartitionList list = list_of({{partition, std::max<Timestamp>(time, 0) / kOneMillisecond}});
+  check(rd_kafka_offsets_for_times(client_.get(), list.get(), kQueryTimeoutMs),
         "look up the start time");
   check(list->elems->err, "look up the start time");
   return list->elems->offset >= 0 ? list->elems->offset : end;
 }
 
-void Consumer::assign(const Offsets& offsets) {
-  check(rd_kafka_assign(state_->client.get(), state_->list_of(offsets).get()),
-        "read the partitions");
+void BrokerConsumer::assign(const Offsets& offsets) {
+  check(rd_kafka_assign(client_.get(), list_of(offsets).get()), "read the partitions");
 }
 
-KafkaEvent Consumer::poll(std::chrono::milliseconds timeout) {
-  if (state_->noted != KafkaEvent::Kind::kNothing) {
-    return {.kind = std::exchange(state_->noted, KafkaEvent::Kind::kNothing),
-            .reason = state_->last_reason};
+KafkaEvent BrokerConsumer::poll(std::chrono::milliseconds timeout) {
+  if (noted_ != KafkaEvent::Kind::kNothing) {
+    return take_noted_error();
   }
-  state_->polled.reset(
-      rd_kafka_consumer_poll(state_->client.get(), static_cast<int>(timeout.count())));
-  const rd_kafka_message_t* polled = state_->polled.get();
+  polled_.reset(rd_kafka_consumer_poll(client_.get(), static_cast<int>(timeout.count())));
+  const rd_kafka_message_t* polled = polled_.get();
   if (polled == nullptr) {
-    return {.kind = std::exchange(state_->noted, KafkaEvent::Kind::kNothing),
-            .reason = state_->last_reason};
+    return take_noted_error();
   }
   KafkaEvent event{kind_of(polled->err),
                    {.partition = polled->partition, .offset = polled->offset}};
@@ -195,23 +206,35 @@ KafkaEvent Consumer::poll(std::chrono::milliseconds timeout) {
   return event;
 }
 
-std::optional<std::int64_t> Consumer::known_end(std::int32_t partition) const {
+std::optional<std::int64_t> BrokerConsumer::known_end(std::int32_t partition) const {
   Watermarks marks{.high = -1};
-  rd_kafka_get_watermark_offsets(state_->client.get(), state_->topic_name.c_str(), partition,
-                                 &marks.low, &marks.high);
+  rd_kafka_get_watermark_offsets(client_.get(), topic_name_.c_str(), partition, &marks.low,
+                                 &marks.high);
   return marks.high >= 0 ? std::optional(marks.high) : std::nullopt;
 }
 
-void Consumer::resume_fetching() {
-  for (const auto& [leader, partition] : state_->partition_by_leader) {
+void BrokerConsumer::resume_fetching() {
+  for (const auto& [leader, partition] : partition_by_leader_) {
     Watermarks unused;
-    rd_kafka_query_watermark_offsets(state_->client.get(), state_->topic_name.c_str(), partition,
-                                     &unused.low, &unused.high, kWakeTimeoutMs);
+    rd_kafka_query_watermark_offsets(client_.get(), topic_name_.c_str(), partition, &unused.low,
+                                     &unused.high, kWakeTimeoutMs);
   }
 }
 
-void Consumer::commit(const Offsets& offsets) {
-  rd_kafka_commit(state_->client.get(), state_->list_of(offsets).get(), /*async=*/1);
+void BrokerConsumer::commit(const Offsets& offsets) {
+  rd_kafka_commit(client_.get(), list_of(offsets).get(), /*async=*/1);
+}
+
+}  // namespace
+
+void Consumer::check_settings(const SourceConfig& config) {
+  destroy_consumer(make_client(RD_KAFKA_CONSUMER, consumer_config(config, {})).release());
+}
+
+std::unique_ptr<Consumer> Consumer::create(const SourceConfig& config,
+                                           const std::string& source_name,
+                                           std::size_t prefetch_bytes) {
+  return std::make_unique<BrokerConsumer>(config, source_name, prefetch_bytes);
 }
 
 }  // namespace hermod::ingest

@@ -45,8 +45,8 @@ struct KafkaEvent {
 /// By partition.
 using Offsets = std::map<std::int32_t, std::int64_t>;
 
-/// Reads one topic from given offsets, in no consumer group. librdkafka's threads fetch ahead into
-/// a bounded queue. Failures are thrown as kUnavailable. Use from one thread at a time.
+/// Reads one topic from given offsets, in no consumer group. Failures are thrown as kUnavailable.
+/// Use from one thread at a time.
 class Consumer {
  public:
   /// For `assign`.
@@ -59,30 +59,28 @@ class Consumer {
 
   /// Throws kBadRequest if librdkafka would refuse the settings. Connects to nothing.
   static void check_settings(const SourceConfig& config);
-
-  Consumer(const SourceConfig& config, const std::string& source_name, std::size_t prefetch_bytes);
-  ~Consumer();
+  /// One whose threads, librdkafka's, fetch ahead into a queue of `prefetch_bytes`.
+  static std::unique_ptr<Consumer> create(const SourceConfig& config,
+                                          const std::string& source_name,
+                                          std::size_t prefetch_bytes);
+  virtual ~Consumer() = default;
 
   /// Nothing if the brokers do not answer within a second. Throws kNotFound if the topic is absent.
-  std::optional<std::vector<std::int32_t>> partitions();
-  Watermarks watermarks(std::int32_t partition);
+  virtual std::optional<std::vector<std::int32_t>> partitions() = 0;
+  virtual Watermarks watermarks(std::int32_t partition) = 0;
   /// Of the first message at or after that time, or else the partition's end.
-  std::int64_t offset_at(std::int32_t partition, Timestamp time);
+  virtual std::int64_t offset_at(std::int32_t partition, Timestamp time) = 0;
 
   /// Reads these partitions and no others, dropping what was fetched before.
-  void assign(const Offsets& offsets);
-  KafkaEvent poll(std::chrono::milliseconds timeout);
+  virtual void assign(const Offsets& offsets) = 0;
+  virtual KafkaEvent poll(std::chrono::milliseconds timeout) = 0;
   /// The partition's end, as of its last fetch.
-  std::optional<std::int64_t> known_end(std::int32_t partition) const;
+  virtual std::optional<std::int64_t> known_end(std::int32_t partition) const = 0;
   /// Once its queue has been full, librdkafka 2.0 fetches again only when something else wakes
   /// the broker's thread, or after a second. This wakes those of all leaders.
-  void resume_fetching();
+  virtual void resume_fetching() = 0;
   /// For lag monitors only. It does not wait, and may fail unseen.
-  void commit(const Offsets& offsets);
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
+  virtual void commit(const Offsets& offsets) = 0;
 };
 
 }  // namespace hermod::ingest

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/log.h"
-#include "ingest/kafka/consumer.h"
 #include "ingest/kafka/message_batch.h"
 #include "ingest/target.h"
 
@@ -25,15 +24,12 @@ constexpr auto kBatchTime = 25ms;
 /// How often to look for new partitions and to tell lag monitors.
 constexpr auto kUpkeepEvery = 3s;
 constexpr int kConnectAttempts = 15;
-/// A source may fetch ahead by this share of the ingest budget, within these bounds.
-constexpr std::size_t kPrefetchShare = 8;
-constexpr std::size_t kMinPrefetchBytes = 4 << 20;
-constexpr std::size_t kMaxPrefetchBytes = 32 << 20;
 /// Stored with a position that no message led to.
 constexpr std::uint64_t kNoFingerprint = 0;
 
 std::uint64_t fingerprint_of(const KafkaMessage& message) {
-  const std::uint64_t key_and_time = hash_integer(hash_bytes(message.key) + message.time.value_or(0));
+  const std::uint64_t key_and_time =
+      hash_integer(hash_bytes(message.key) + message.time.value_or(0));
   return (hash_bytes(message.value.value_or("")) ^ key_and_time) | 1;
 }
 
@@ -51,15 +47,14 @@ struct Partition {
 
 class Session {
  public:
-  Session(table::Database& database, const SourceDefinition& definition, SourceMonitor& monitor)
+  Session(table::Database& database, const SourceDefinition& definition, Consumer& consumer,
+          SourceMonitor& monitor)
       : database_(database),
         definition_(definition),
+        consumer_(consumer),
         monitor_(monitor),
         target_(database, definition.table),
-        batch_(definition.config),
-        consumer_(definition.config, definition.name,
-                  std::clamp(database.memory().ingest.limit() / kPrefetchShare, kMinPrefetchBytes,
-                             kMaxPrefetchBytes)) {}
+        batch_(definition.config) {}
 
   void run() {
     load_positions();
@@ -233,8 +228,9 @@ class Session {
   void jump(std::int32_t id, std::int64_t offset, const std::string& notice) {
     partitions_[id].next_offset = offset;
     partitions_[id].fingerprint = kNoFingerprint;
-    notices_.push_back({.origin = fmt::format("kafka {} partition {}", definition_.config.topic, id),
-                        .reason = notice});
+    notices_.push_back(
+        {.origin = fmt::format("kafka {} partition {}", definition_.config.topic, id),
+         .reason = notice});
     write_batch();
     monitor_.set_notice(id, notice);
     assign();
@@ -244,7 +240,8 @@ class Session {
     std::vector<table::SourceAdvance> moved;
     for (const auto& [id, partition] : partitions_) {
       // After a jump, other messages may lead to the very offset that is stored.
-      if (partition.next_offset && (partition.next_offset != partition.stored_offset || !notices_.empty())) {
+      if (partition.next_offset &&
+          (partition.next_offset != partition.stored_offset || !notices_.empty())) {
         moved.push_back({partition.stored_offset,
                          {definition_.id, id, *partition.next_offset, partition.fingerprint}});
       }
@@ -306,7 +303,8 @@ class Session {
   void report_progress() {
     for (const std::int32_t id : assigned_) {
       const Partition& partition = partitions_[id];
-      const std::optional<std::int64_t> next = partition.stored_offset ? partition.stored_offset : partition.end;
+      const std::optional<std::int64_t> next =
+          partition.stored_offset ? partition.stored_offset : partition.end;
       const std::optional<std::int64_t> end = consumer_.known_end(id);
       std::optional<std::int64_t> lag;
       if (next && end) {
@@ -335,10 +333,10 @@ class Session {
 
   table::Database& database_;
   const SourceDefinition& definition_;
+  Consumer& consumer_;
   SourceMonitor& monitor_;
   Target target_;
   MessageBatch batch_;
-  Consumer consumer_;
   std::map<std::int32_t, Partition> partitions_;
   std::vector<std::int32_t> assigned_;
   std::vector<table::Reject> notices_;
@@ -350,9 +348,9 @@ class Session {
 
 }  // namespace
 
-void run_session(table::Database& database, const SourceDefinition& definition,
+void run_session(table::Database& database, const SourceDefinition& definition, Consumer& consumer,
                  SourceMonitor& monitor) {
-  Session(database, definition, monitor).run();
+  Session(database, definition, consumer, monitor).run();
 }
 
 }  // namespace hermod::ingest

@@ -1,5 +1,6 @@
 #include "ingest/kafka/source.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -13,6 +14,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr std::chrono::milliseconds kRetryAfter = 500ms;
+/// A source may fetch ahead by this share of the ingest budget, within these bounds.
+constexpr std::size_t kPrefetchShare = 8;
+constexpr std::size_t kMinPrefetchBytes = 4 << 20;
+constexpr std::size_t kMaxPrefetchBytes = 32 << 20;
 
 /// In the order of SourceMonitor::State.
 constexpr auto kStateNames =
@@ -117,9 +122,12 @@ void Source::stop() {
 
 void Source::run() {
   SourceDefinition definition = definition_;
+  const std::size_t prefetch_bytes = std::clamp(database_.memory().ingest.limit() / kPrefetchShare,
+                                                kMinPrefetchBytes, kMaxPrefetchBytes);
   do {
     try {
-      run_session(database_, definition, monitor_);
+      const auto consumer = Consumer::create(definition.config, definition.name, prefetch_bytes);
+      run_session(database_, definition, *consumer, monitor_);
     } catch (const Error& error) {
       monitor_.set_state(SourceMonitor::State::kFailing, error.what());
       // All of a topic that is made after the source is later than the source.

@@ -47,7 +47,7 @@ void attach_rejects(DecodedBatch& batch,
   batch.write.describe_row = [&batch, origin_of](std::uint32_t row) {
     const RowOrigin& origin = batch.origins[row];
     return table::Reject{.origin = origin_of(origin.message, origin.line),
-                         .raw = printable(origin.text)};
+                         .raw = escape_invalid_utf8(origin.text)};
   };
 }
 

@@ -33,6 +33,9 @@ bool starts_with_year(std::string_view text) {
 }  // namespace
 
 void Profile::observe(const Scalar& value, Converter& converter) {
+  if (value.kind == Scalar::Kind::kCell && trimmed_end(value.text).empty()) {
+    return;
+  }
   ++values_;
   strings_ += value.kind == Scalar::Kind::kString ? 1 : 0;
   bytes_ += value.text.size();

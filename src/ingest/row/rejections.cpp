@@ -17,20 +17,21 @@ constexpr std::size_t kJoinedEntryBytes = 1 << 20;
 void Rejections::add(const RowOrigin& origin, std::string reason) {
   ++count_;
   if (entries_.size() > kMaxSingleEntries && entries_.back().raw.size() < kJoinedEntryBytes) {
-    entries_.back().raw += '\n' + printable(origin.text);
+    entries_.back().raw += '\n' + escape_invalid_utf8(origin.text);
     return;
   }
   if (entries_.size() >= kMaxSingleEntries) {
     reason += " (further rejected rows follow this one in raw)";
   }
-  entries_.push_back({origin.message, origin.line, printable(reason), printable(origin.text)});
+  entries_.push_back(
+      {origin.message, origin.line, escape_invalid_utf8(reason), escape_invalid_utf8(origin.text)});
 }
 
 std::string describe_long_row() {
   return fmt::format("the row is past the limit of {} MiB", kMaxRowBytes >> 20);
 }
 
-std::string printable(std::string_view bytes) {
+std::string escape_invalid_utf8(std::string_view bytes) {
   std::string text;
   while (!bytes.empty() && text.size() < kMaxRowBytes) {
     utf8proc_int32_t code_point = 0;

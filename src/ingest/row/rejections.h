@@ -19,7 +19,7 @@ struct Rejection {
   std::uint32_t message = 0;
   std::uint64_t line = 0;
   std::string reason;
-  /// As `printable` gives it.
+  /// As `escape_invalid_utf8` gives it.
   std::string raw;
 };
 
@@ -41,6 +41,6 @@ class Rejections {
 std::string describe_long_row();
 
 /// Valid UTF-8, with other bytes spelled as `\xNN`, and no longer than a row may be.
-std::string printable(std::string_view bytes);
+std::string escape_invalid_utf8(std::string_view bytes);
 
 }  // namespace hermod::ingest
