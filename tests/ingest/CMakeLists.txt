@@ -1,0 +1,1 @@
+hermod_test(ingest hermod_ingest hermod_fakes)
