@@ -1,5 +1,7 @@
 #include "index/segment.h"
 
+#include <set>
+
 #include "index/format/numbers.h"
 
 namespace hermod::index {
@@ -33,6 +35,20 @@ bool is_valid(const proto::Column& column, std::uint32_t row_count) {
   }
 }
 
+std::vector<TextFileId> text_files_named_by(const proto::SegmentFooter& footer) {
+  std::set<TextFileId> ids;
+  const auto add_from = [&](const proto::SegmentFooter& rows) {
+    for (const proto::Column& column : rows.columns()) {
+      for (const proto::StringRun& run : column.runs()) {
+        ids.insert(run.file_id());
+      }
+    }
+  };
+  add_from(footer);
+  std::for_each(footer.copies().begin(), footer.copies().end(), add_from);
+  return {ids.begin(), ids.end()};
+}
+
 }  // namespace
 
 Segment::Segment(storage::PagedFilePtr file, const TextFileOpener& open_text_file)
@@ -48,12 +64,32 @@ Segment::Segment(storage::PagedFilePtr file, const TextFileOpener& open_text_fil
     fail(ErrorCode::kDamagedData, "{} is a segment of format {}, and this Hermod reads format {}",
          file_->name(), footer_->version(), kSegmentFormatVersion);
   }
-  row_count_ = footer_->row_count();
   footer_bytes_ = sizeof(Segment) + bytes.size() * kFooterExpansion;
+  read_footer();
+  for (const TextFileId id : text_file_ids_) {
+    text_files_.push_back(open_text_file(id));
+  }
+  for (proto::SegmentFooter& copy : *footer_->mutable_copies()) {
+    copies_.emplace_back(new Segment(*this, std::move(copy)));
+  }
+}
+
+Segment::Segment(const Segment& owner, proto::SegmentFooter&& footer)
+    : file_(owner.file_), footer_(std::make_unique<proto::SegmentFooter>(std::move(footer))) {
+  read_footer();
+  if (row_count_ != owner.row_count_ || !footer_->copies().empty()) {
+    fail_malformed(*file_, "it describes the copy for an index wrongly");
+  }
+  for (const TextFileId id : text_file_ids_) {
+    text_files_.push_back(owner.text_file(id));
+  }
+}
+
+void Segment::read_footer() {
+  row_count_ = footer_->row_count();
   if (row_count_ > kMaxSegmentRows) {
     fail_malformed(*file_, "it has too many rows");
   }
-
   for (const auto& step : footer_->order()) {
     order_.push_back({step.column(), step.descending()});
   }
@@ -61,16 +97,8 @@ Segment::Segment(storage::PagedFilePtr file, const TextFileOpener& open_text_fil
     if (!is_valid(column, row_count_)) {
       fail_malformed(*file_, fmt::format("it describes column {} wrongly", column.id()));
     }
-    for (const proto::StringRun& run : column.runs()) {
-      text_file_ids_.push_back(run.file_id());
-    }
   }
-  std::sort(text_file_ids_.begin(), text_file_ids_.end());
-  text_file_ids_.erase(std::unique(text_file_ids_.begin(), text_file_ids_.end()),
-                       text_file_ids_.end());
-  for (const TextFileId id : text_file_ids_) {
-    text_files_.push_back(open_text_file(id));
-  }
+  text_file_ids_ = text_files_named_by(*footer_);
 }
 
 Segment::~Segment() = default;
@@ -109,6 +137,17 @@ std::vector<ColumnId> Segment::columns() const {
     ids.push_back(column.id());
   }
   return ids;
+}
+
+SegmentPtr Segment::copy_for(const CoveringIndex& index) const {
+  for (const SegmentPtr& copy : copies_) {
+    const auto& included = copy->footer_->included();
+    if (copy->order_ == index.keys && std::equal(included.begin(), included.end(),
+                                                 index.included.begin(), index.included.end())) {
+      return copy;
+    }
+  }
+  return nullptr;
 }
 
 const storage::PagedFilePtr& Segment::text_file(TextFileId id) const {

@@ -9,6 +9,7 @@
 
 #include "base/ordered_key.h"
 #include "base/schema.h"
+#include "index/covering_index.h"
 #include "index/row_mask.h"
 #include "storage/paged_file.h"
 
@@ -65,6 +66,11 @@ class Segment {
   /// The columns that have a value, rising.
   std::vector<ColumnId> columns() const;
 
+  /// The same rows in the order of an index, with its columns and kCopyPlaceColumn. Null if the
+  /// segment was written without that index.
+  std::shared_ptr<const Segment> copy_for(const CoveringIndex& index) const;
+  std::size_t copy_count() const { return copies_.size(); }
+
   const storage::PagedFilePtr& file() const { return file_; }
   /// Rising.
   const std::vector<TextFileId>& text_file_ids() const { return text_file_ids_; }
@@ -76,6 +82,10 @@ class Segment {
   const proto::Column* find(ColumnId column) const;
 
  private:
+  /// A copy, which lies in its owner's files.
+  Segment(const Segment& owner, proto::SegmentFooter&& footer);
+  void read_footer();
+
   storage::PagedFilePtr file_;
   std::unique_ptr<proto::SegmentFooter> footer_;
   std::uint32_t row_count_ = 0;
@@ -83,6 +93,7 @@ class Segment {
   std::vector<SortColumn> order_;
   std::vector<TextFileId> text_file_ids_;
   std::vector<storage::PagedFilePtr> text_files_;
+  std::vector<std::shared_ptr<const Segment>> copies_;
 };
 
 using SegmentPtr = std::shared_ptr<const Segment>;

@@ -28,6 +28,8 @@ struct SegmentTarget {
   Workers workers;
   /// Called now and then, from any worker. It may throw to abandon the work.
   std::function<void()> checkpoint = [] {};
+  /// The segment gets a sorted copy for each. None names a TEXT column.
+  std::span<const CoveringIndex> indexes;
 };
 
 /// Where each input row went, or kDroppedRow.

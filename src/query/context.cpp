@@ -53,6 +53,14 @@ void QueryContext::check_running_at(Clock::time_point now) {
          "the query reached its time-out of {:g} s. Narrow it, or raise the timeout option.",
          std::chrono::duration<double>(settings_.timeout).count());
   }
+  check_not_cancelled_at(now);
+}
+
+void QueryContext::check_not_cancelled() {
+  check_not_cancelled_at(Clock::now());
+}
+
+void QueryContext::check_not_cancelled_at(Clock::time_point now) {
   Clock::time_point due = next_client_check_;
   if (now >= due && settings_.is_abandoned &&
       next_client_check_.compare_exchange_strong(due, Clock::time_point::max())) {

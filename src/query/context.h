@@ -71,6 +71,8 @@ class QueryContext {
 
   /// Throws kTimeout or kCancelled. Costs a look at the clock: call it once a morsel or batch.
   void check_running();
+  /// The same but for the time-out, for work that takes as long as the table is large.
+  void check_not_cancelled();
   void cancel() { cancelled_ = true; }
 
   /// workers().for_each for short tasks. The caller starts alone and wakes helpers only once the
@@ -88,6 +90,7 @@ class QueryContext {
 
  private:
   void check_running_at(Clock::time_point now);
+  void check_not_cancelled_at(Clock::time_point now);
 
   QuerySettings settings_;
   MemoryBudget memory_;

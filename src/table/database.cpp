@@ -18,7 +18,6 @@ std::string_view name_of(ObjectKind kind) {
 struct Database::State {
   explicit State(const DatabaseOptions& options)
       : environment(options),
-        scratch(options.files, environment.layout.scratch()),
         tables(environment, options.max_open_tables),
         dropped(environment, tables),
         objects(environment.catalog) {}
@@ -31,7 +30,6 @@ struct Database::State {
   }
 
   Environment environment;
-  storage::ScratchDirectory scratch;
   OpenTables tables;
   DroppedTables dropped;
   StoredObjects objects;
@@ -46,6 +44,10 @@ struct Database::State {
 
 Database::Database(const DatabaseOptions& options) : state_(std::make_unique<State>(options)) {
   recover(state_->environment, state_->tables, state_->dropped);
+  // Opening a table schedules its periodic jobs.
+  for (const TableId id : state_->environment.catalog.tables_with_periodic_jobs()) {
+    state_->tables.find(id);
+  }
   if (options.jobs == JobMode::kBackground) {
     state_->environment.scheduler.start();
   }
@@ -181,6 +183,11 @@ void Database::backup(std::string_view name) {
   make_backup(state_->environment, state_->dropped, name);
 }
 
+void Database::set_query_runner(QueryRunner runner) {
+  const std::lock_guard lock(state_->environment.query_runner_mutex);
+  state_->environment.query_runner = std::move(runner);
+}
+
 std::vector<JobStatus> Database::jobs() const {
   return state_->environment.job_log.list();
 }
@@ -190,7 +197,7 @@ bool Database::run_due_job() {
 }
 
 storage::ScratchDirectory& Database::scratch() {
-  return state_->scratch;
+  return state_->environment.scratch;
 }
 
 storage::BlockCache& Database::cache() {

@@ -115,6 +115,10 @@ class Database {
   /// kBadRequest unless the name is letters, digits, '-', '_' and '.', and kAlreadyExists.
   void backup(std::string_view name);
 
+  /// For the refreshes that run on a schedule, which wait while there is none. Returns once the
+  /// runner before is out of use.
+  void set_query_runner(QueryRunner runner);
+
   /// Those running and the most recent, oldest first.
   std::vector<JobStatus> jobs() const;
   /// For JobMode::kManual. False if none is due by the clock.

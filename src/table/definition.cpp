@@ -2,6 +2,8 @@
 
 #include <absl/time/time.h>
 
+#include <set>
+
 #include "base/error.h"
 
 namespace hermod::table {
@@ -42,6 +44,50 @@ void validate_partitioning(const Partitioning& partitioning, const Schema& schem
   }
 }
 
+void validate_tiering(const Tiering& tiering, const Schema& schema) {
+  const ColumnDef& score = schema.columns().at(tiering.score.column);
+  if (!is_numeric(score.type) && score.type != Type::kTimestamp) {
+    fail(ErrorCode::kTypeMismatch, "TIER BY needs a BIGINT, DOUBLE or TIMESTAMP, and {} is {}",
+         score.name, name_of(score.type));
+  }
+  if (tiering.tiers < 1 || tiering.tiers > kMaxTiers) {
+    fail(ErrorCode::kBadRequest, "a table may have from 1 to {} tiers", kMaxTiers);
+  }
+}
+
+void validate_period(std::string_view option, std::chrono::nanoseconds period) {
+  using namespace std::chrono_literals;
+  if (period != 0ns && (period < 100ms || period > 366 * 24h)) {
+    fail(ErrorCode::kBadRequest, "{} must be from '100ms' to '366d', or '0s' for never", option);
+  }
+}
+
+void validate_indexes(std::span<const index::CoveringIndex> indexes, const Schema& schema) {
+  if (indexes.size() > kMaxIndexes) {
+    fail(ErrorCode::kLimitExceeded, "a table may have at most {} indexes", kMaxIndexes);
+  }
+  std::set<std::string_view> names;
+  for (const index::CoveringIndex& index : indexes) {
+    if (!names.insert(index.name).second) {
+      fail(ErrorCode::kAlreadyExists, "the index {} already exists", index.name);
+    }
+    for (const ColumnId id : index.columns()) {
+      if (const ColumnDef& column = schema.columns().at(id); column.type == Type::kText) {
+        fail(ErrorCode::kTypeMismatch,
+             "an index cannot hold the TEXT column {}. match() finds its words without one",
+             column.name);
+      }
+    }
+  }
+}
+
+std::vector<SortColumn> order_within_tier(const Tiering& tiering) {
+  if (tiering.cluster_column.value_or(tiering.score.column) == tiering.score.column) {
+    return {tiering.score};
+  }
+  return {{.column = *tiering.cluster_column}, tiering.score};
+}
+
 }  // namespace
 
 void validate(const TableDefinition& definition) {
@@ -57,6 +103,12 @@ void validate(const TableDefinition& definition) {
     fail(ErrorCode::kBadRequest, "commit_interval must be from '1ms' to '24h'");
   }
   validate_partitioning(definition.partitioning, *definition.schema);
+  if (definition.tiering) {
+    validate_tiering(*definition.tiering, *definition.schema);
+  }
+  validate_period("rebuild_every", definition.options.rebuild_every);
+  validate_period("refresh_every", definition.options.refresh_every);
+  validate_indexes(definition.indexes, *definition.schema);
   for (const SortColumn& step : definition.order) {
     const ColumnDef& column = definition.schema->columns().at(step.column);
     if (column.type == Type::kText) {
@@ -67,6 +119,9 @@ void validate(const TableDefinition& definition) {
 }
 
 TableDefinition with_schema(TableDefinition definition, SchemaPtr schema) {
+  if (definition.tiering && definition.order.empty()) {
+    definition.order = order_within_tier(*definition.tiering);
+  }
   if (schema->time_column) {
     if (definition.schema->columns().empty()) {
       definition.partitioning = {Partitioning::Unit::kDay, *schema->time_column};

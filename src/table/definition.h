@@ -9,6 +9,8 @@
 
 #include "base/schema.h"
 #include "base/value.h"
+#include "index/covering_index.h"
+#include "sort/sampler.h"
 
 namespace hermod::table {
 
@@ -31,6 +33,17 @@ struct Partitioning {
   bool operator==(const Partitioning&) const = default;
 };
 
+inline constexpr std::uint32_t kMaxTiers = 256;
+
+/// How a rebuild divides rows by rank, so that a search can stop after the best of them.
+struct Tiering {
+  /// The first tier has the rows that come first in this order.
+  SortColumn score;
+  std::uint32_t tiers = 0;
+  /// Leads the order of the rows within a segment.
+  std::optional<ColumnId> cluster_column;
+};
+
 /// What ALTER TABLE SET may change.
 struct TableOptions {
   /// How long a synced row may wait for the commit that makes it visible.
@@ -39,11 +52,17 @@ struct TableOptions {
   std::optional<std::chrono::nanoseconds> offload_after;
   /// A partition is dropped so long after its end.
   std::optional<std::chrono::nanoseconds> retention;
+  /// How a tiered table's boundaries are found.
+  sort::Sampler sampler = sort::Sampler::kRandom;
+  /// For a tiered table, and for one made by a query. 0 leaves the job to statements.
+  std::chrono::nanoseconds rebuild_every = std::chrono::hours(1);
+  std::chrono::nanoseconds refresh_every{0};
 
   bool operator==(const TableOptions&) const = default;
 };
 
 inline constexpr std::uint32_t kMaxShards = 1024;
+inline constexpr std::size_t kMaxIndexes = 16;
 
 /// A table may start with no columns at all. The first write that gives it some then also
 /// partitions it by day, and orders it, on that write's time column.
@@ -51,13 +70,21 @@ struct TableDefinition {
   std::string name;
   SchemaPtr schema = std::make_shared<const Schema>();
   Partitioning partitioning;
-  /// The order of rows within each segment. Left empty, it becomes the schema's time column, or
-  /// else stays empty, which is the order of arrival.
+  /// The order of rows within each segment. Left empty, it becomes the cluster column and the
+  /// score of a tiered table, else the schema's time column, or stays empty: the order of arrival.
   std::vector<SortColumn> order;
   std::uint32_t shards = 1;
   TableOptions options;
+  std::optional<Tiering> tiering;
+  std::vector<index::CoveringIndex> indexes;
+  /// The SELECT whose rows a refresh puts in the table, if there is one.
+  std::string query;
 
   bool has_key() const { return !schema->primary_key.empty(); }
+  bool rebuilds_periodically() const { return tiering && options.rebuild_every.count() > 0; }
+  bool refreshes_periodically() const { return options.refresh_every.count() > 0; }
+  /// Whether it has work to do even while nobody uses it.
+  bool has_periodic_jobs() const { return rebuilds_periodically() || refreshes_periodically(); }
 };
 
 using DefinitionPtr = std::shared_ptr<const TableDefinition>;

@@ -48,6 +48,7 @@ Environment::Environment(const DatabaseOptions& options)
       memory(options.memory),
       threads(options.threads),
       lock(prepare_directory(files, layout)),
+      scratch(files, layout.scratch()),
       cache(memory.cache),
       catalog(catalog_options(options, layout), clock),
       binlog(files, layout.binlog(), options.binlog_file_bytes),

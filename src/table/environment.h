@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <shared_mutex>
 
 #include "storage/block_cache.h"
 #include "table/catalog/catalog.h"
@@ -12,6 +13,8 @@
 #include "wal/binlog.h"
 
 namespace hermod::table {
+
+class LocalTable;
 
 /// What the tables of one data directory share.
 struct Environment {
@@ -26,6 +29,7 @@ struct Environment {
   ThreadPool& threads;
   const std::unique_ptr<storage::FileLock> lock;
 
+  storage::ScratchDirectory scratch;
   storage::BlockCache cache;
   Catalog catalog;
   wal::Binlog binlog;
@@ -34,6 +38,12 @@ struct Environment {
   BackPressure pressure;
   /// Tells background merges to give up.
   std::atomic<bool> stopping = false;
+
+  /// Opens a table for a periodic job. Null if it has been dropped.
+  std::function<std::shared_ptr<LocalTable>(TableId)> open_table;
+  /// Shared by the refreshes that use the runner.
+  std::shared_mutex query_runner_mutex;
+  QueryRunner query_runner;
 };
 
 /// Throws kUnavailable, naming the directory, if another process has it.

@@ -121,6 +121,7 @@ void LocalTable::replay(const proto::RecordHeader& header, std::string_view payl
 }
 
 void LocalTable::finish_replay() {
+  schedule_periodic_jobs();
   schedule_commit_and_flush();
   try {
     commit_own_rows();
@@ -174,6 +175,7 @@ void LocalTable::add_column(ColumnDef column) {
 
 void LocalTable::set_options(const TableOptions& options) {
   alter([&](TableDefinition& definition) { definition.options = options; });
+  schedule_periodic_jobs();
 }
 
 void LocalTable::alter(const std::function<void(TableDefinition&)>& change) {

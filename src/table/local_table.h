@@ -19,11 +19,13 @@ class Levels;
 namespace hermod::table {
 
 class Submission;
+struct ArrangeJob;
+enum class RebuildScope;
 
 /// A table in this node's data directory. It joins the parts, and schedules their jobs.
 ///
-/// Locks are taken in this order: the merger's, the segment list's, the committer's, the
-/// journal's, and the journal's of `_rejects`.
+/// Locks are taken in this order: the refresh's, the merger's, the segment list's, the committer's,
+/// the journal's, and the journal's of `_rejects`.
 class LocalTable final : public Table, public std::enable_shared_from_this<LocalTable> {
  public:
   /// `rejects` is null for `_rejects` itself, and otherwise outlives the table.
@@ -35,6 +37,7 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   const std::string& name() const override { return name_; }
   SnapshotPtr snapshot() override;
   SchemaPtr schema() const override { return journal_.definition()->schema; }
+  DefinitionPtr definition() const override { return journal_.definition(); }
   WriteResult write(Write write) override;
   std::vector<SourcePosition> positions(std::uint64_t source) override;
   void commit() override;
@@ -44,6 +47,11 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   void set_options(const TableOptions& options) override;
   void update(const WriteMaker& make) override;
   std::uint64_t delete_rows(const RowChooser& choose) override;
+  void rebuild(const CheckRunning& check) override;
+  void refresh(const QueryRunner& run, const CheckRunning& check) override;
+  void roll_back() override;
+  void create_index(const index::CoveringIndex& index, const CheckRunning& check) override;
+  void drop_index(std::string_view name) override;
   void listen(std::weak_ptr<const CommitListener> listener) override;
 
   /// Applies a record found at the start, unless the table's files reflect it.
@@ -51,6 +59,8 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
               const wal::Ticket& ticket);
   /// Makes the replayed rows visible.
   void finish_replay();
+  /// For a table that was opened or altered. They go on while it is closed.
+  void schedule_periodic_jobs();
   /// For its only owner. If it can be opened again with nothing lost, this ends its jobs and
   /// returns true.
   bool try_close();
@@ -80,6 +90,20 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   void schedule(JobKind kind, Clock::Instant due, void (LocalTable::*job)());
   void schedule_commit_and_flush();
   void schedule_disk_merge(std::chrono::nanoseconds delay);
+  /// The job opens the table again if need be.
+  void schedule_even_if_closed(JobKind kind, std::chrono::nanoseconds delay,
+                               void (LocalTable::*job)());
+
+  /// Runs a job that `_jobs` follows, and that ends if the table is dropped or the server stops.
+  void arrange(std::string_view kind, const Workers& workers, const CheckRunning& check,
+               const std::function<void(const ArrangeJob&)>& work);
+  void rebuild(RebuildScope scope, const Workers& workers, const CheckRunning& check);
+  void refresh(const QueryRunner& run, const Workers& workers, const CheckRunning& check);
+  void run_rebuild();
+  void run_refresh();
+  void schedule_rebuild_and_refresh();
+  std::chrono::nanoseconds time_until(std::int64_t last_run,
+                                      std::chrono::nanoseconds interval) const;
 
   Environment& environment_;
   const std::string name_;
@@ -88,6 +112,7 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   /// Shared by running jobs, which start whoever owns the table.
   std::shared_mutex jobs_mutex_;
   bool is_closed_ = false;
+  std::mutex refresh_mutex_;
 
   Journal journal_;
   SegmentList segments_;

@@ -19,6 +19,21 @@ void LocalTable::schedule(JobKind kind, Clock::Instant due, void (LocalTable::*j
   });
 }
 
+void LocalTable::schedule_even_if_closed(JobKind kind, std::chrono::nanoseconds delay,
+                                         void (LocalTable::*job)()) {
+  environment_.scheduler.schedule(
+      kind, id(), environment_.clock.now() + delay,
+      [&environment = environment_, table_id = id(), job] {
+        if (const LocalTablePtr table = environment.open_table(table_id)) {
+          (*table.*job)();
+        }
+      });
+}
+
+void LocalTable::schedule_periodic_jobs() {
+  schedule_rebuild_and_refresh();
+}
+
 void LocalTable::schedule_commit_and_flush() {
   const Journal::Deadlines deadlines = journal_.deadlines(journal_.lock());
   if (deadlines.commit) {

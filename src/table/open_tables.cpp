@@ -20,7 +20,9 @@ LocalTablePtr open_rejects(Environment& environment) {
 }  // namespace
 
 OpenTables::OpenTables(Environment& environment, std::size_t capacity)
-    : environment_(environment), capacity_(capacity), rejects_(open_rejects(environment)) {}
+    : environment_(environment), capacity_(capacity), rejects_(open_rejects(environment)) {
+  environment.open_table = [this](TableId id) { return find(id); };
+}
 
 LocalTablePtr OpenTables::find(std::string_view name) {
   const std::lock_guard lock(mutex_);
@@ -54,6 +56,7 @@ LocalTablePtr OpenTables::find_or_open(TableId id) {
   newest_first_.push_front(table);
   by_id_[id] = newest_first_.begin();
   ids_[table->name()] = id;
+  table->schedule_periodic_jobs();
   close_idle();
   return table;
 }

@@ -8,6 +8,7 @@
 
 #include "index/row_set.h"
 #include "table/definition.h"
+#include "table/query_runner.h"
 #include "table/snapshot.h"
 #include "table/write.h"
 
@@ -30,6 +31,8 @@ class Table {
   virtual SnapshotPtr snapshot() = 0;
   /// What to decode against. It is ahead of the snapshot's until the next commit.
   virtual SchemaPtr schema() const = 0;
+  /// With that schema. Unlike a snapshot, it opens no segment.
+  virtual DefinitionPtr definition() const = 0;
 
   /// Returns when the batch is synced; a commit makes it visible. While too much is waiting to be
   /// indexed or flushed it waits, and in the end throws kOverloaded. Counts the ingested and
@@ -56,6 +59,18 @@ class Table {
   /// DELETE, on any table. `choose` sees every write that has returned, and must not change this
   /// table. Returns the number of rows deleted.
   virtual std::uint64_t delete_rows(const RowChooser& choose) = 0;
+
+  /// Flushes, samples the scores, and sorts every row into its tier on all cores. Writes and
+  /// queries go on. If it fails, some partitions may have their new tiers already.
+  virtual void rebuild(const CheckRunning& check) = 0;
+  /// Replaces all rows, in one swap, with those of the table's query. Keeps the old generation.
+  virtual void refresh(const QueryRunner& run, const CheckRunning& check) = 0;
+  /// Serves the generation that the last refresh replaced. Throws kBadRequest if there is none.
+  virtual void roll_back() = 0;
+  /// Rewrites every segment with a sorted copy. After a crash halfway, merges do the rest.
+  virtual void create_index(const index::CoveringIndex& index, const CheckRunning& check) = 0;
+  /// The copies go as their segments are merged or optimised.
+  virtual void drop_index(std::string_view name) = 0;
 
   /// The listener is called after each commit that adds rows, for as long as its owner keeps it
   /// and the table.

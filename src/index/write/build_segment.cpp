@@ -98,9 +98,10 @@ RowMap build_segment(std::span<const Doclist* const> doclists, const SegmentTarg
   }
   HERMOD_CHECK(row_count > 0 && row_count <= kMaxSegmentRows);
 
-  RowMap places = place_rows(row_count, target, [&](ColumnId id) {
+  const auto read_column = [&](ColumnId id) {
     return columns[id].as_vector(target.schema.type_of(id), row_count);
-  });
+  };
+  RowMap places = place_rows(row_count, target, read_column);
 
   ColumnMakers makers;
   makers.write_values = [&](ColumnId id, SegmentFiles& files) {
@@ -116,7 +117,7 @@ RowMap build_segment(std::span<const Doclist* const> doclists, const SegmentTarg
   for (const auto& [id, parts] : columns) {
     ids.push_back(id);
   }
-  write_segment(row_count, ids, makers, target);
+  write_segment({places, read_column}, ids, makers, target);
   return places;
 }
 

@@ -56,16 +56,18 @@ MergeSource plan_source(const MergeInput& input, std::span<const RowNumber>& liv
   return source;
 }
 
-MergePlan plan_merge(std::span<const MergeInput> inputs, const SegmentTarget& target) {
-  std::uint64_t live_count = 0;
+std::uint32_t count_live_rows(std::span<const MergeInput> inputs) {
+  std::uint64_t count = 0;
   for (const MergeInput& input : inputs) {
-    live_count += input.segment.row_count() - input.deleted.size();
+    count += input.segment.row_count() - input.deleted.size();
   }
-  HERMOD_CHECK(live_count > 0 && live_count <= kMaxSegmentRows);
-  MergePlan plan{.row_count = static_cast<std::uint32_t>(live_count), .target = target};
-  const RowMap places = place_rows(plan.row_count, target, [&](ColumnId column) {
-    return read_live_rows(inputs, column, target.schema.type_of(column));
-  });
+  HERMOD_CHECK(count > 0 && count <= kMaxSegmentRows);
+  return static_cast<std::uint32_t>(count);
+}
+
+MergePlan plan_merge(std::span<const MergeInput> inputs, const RowMap& places,
+                     const SegmentTarget& target) {
+  MergePlan plan{.row_count = static_cast<std::uint32_t>(places.size()), .target = target};
   std::span<const RowNumber> unclaimed = places;
   for (const MergeInput& input : inputs) {
     plan.sources.push_back(plan_source(input, unclaimed));
@@ -77,7 +79,11 @@ MergePlan plan_merge(std::span<const MergeInput> inputs, const SegmentTarget& ta
 
 std::vector<RowMap> merge_segments(std::span<const MergeInput> inputs,
                                    const SegmentTarget& target) {
-  MergePlan plan = plan_merge(inputs, target);
+  const auto read_column = [&](ColumnId column) {
+    return read_live_rows(inputs, column, target.schema.type_of(column));
+  };
+  const RowMap places = place_rows(count_live_rows(inputs), target, read_column);
+  MergePlan plan = plan_merge(inputs, places, target);
   std::set<ColumnId> columns;
   for (const MergeInput& input : inputs) {
     const std::vector<ColumnId> own = input.segment.columns();
@@ -88,7 +94,7 @@ std::vector<RowMap> merge_segments(std::span<const MergeInput> inputs,
                           SegmentFiles& files) { return merge_values(plan, id, files); },
       .write_words = [&](ColumnId id, SegmentFiles& files) { return merge_words(plan, id, files); },
   };
-  write_segment(plan.row_count, std::vector(columns.begin(), columns.end()), makers, target);
+  write_segment({places, read_column}, std::vector(columns.begin(), columns.end()), makers, target);
 
   std::vector<RowMap> maps;
   for (MergeSource& source : plan.sources) {
@@ -100,11 +106,14 @@ std::vector<RowMap> merge_segments(std::span<const MergeInput> inputs,
 std::size_t merge_memory(std::span<const MergeInput> inputs) {
   // The row maps and the sort that makes them, or one column as slots; and the largest section,
   // which is built in memory and is at most what the inputs hold.
-  constexpr std::size_t kBytesPerRow = 32;
+  constexpr std::size_t kBytesPerRow = 36;
   std::size_t bytes = 0;
   for (const MergeInput& input : inputs) {
     const Segment& segment = input.segment;
     bytes += segment.row_count() * kBytesPerRow + segment.file()->file_size();
+    if (segment.copy_count() > 0) {
+      bytes += segment.row_count() * kSortedCopyBytesPerRow;
+    }
     if (!input.deleted.empty() || has_tiny_text(segment)) {
       for (const TextFileId id : segment.text_file_ids()) {
         bytes += segment.text_file(id)->file_size();

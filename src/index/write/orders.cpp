@@ -24,6 +24,21 @@ sort::Permutation order_of(std::span<const std::string_view> strings) {
   return order_as<std::string_view>(Type::kVarchar, strings);
 }
 
+sort::Permutation order_by_columns(std::span<const SortColumn> order,
+                                   const std::function<Vector(ColumnId)>& read_column,
+                                   const Workers& workers) {
+  Batch batch;
+  std::vector<sort::SortKey> keys;
+  for (const SortColumn& step : order) {
+    const auto direction =
+        step.descending ? sort::Direction::kDescending : sort::Direction::kAscending;
+    keys.push_back({batch.columns.size(), {direction}});
+    batch.columns.push_back(read_column(step.column));
+  }
+  batch.row_count = batch.columns.front().size();
+  return sort::order_rows(batch, keys, workers);
+}
+
 RowMap place_rows(std::uint32_t row_count, const SegmentTarget& target,
                   const std::function<Vector(ColumnId)>& read_column) {
   RowMap places(row_count);
@@ -31,15 +46,7 @@ RowMap place_rows(std::uint32_t row_count, const SegmentTarget& target,
     std::iota(places.begin(), places.end(), 0);
     return places;
   }
-  Batch batch{.row_count = row_count};
-  std::vector<sort::SortKey> keys;
-  for (const SortColumn& step : target.order) {
-    const auto direction =
-        step.descending ? sort::Direction::kDescending : sort::Direction::kAscending;
-    keys.push_back({batch.columns.size(), {direction}});
-    batch.columns.push_back(read_column(step.column));
-  }
-  const sort::Permutation order = sort::order_rows(batch, keys, target.workers);
+  const sort::Permutation order = order_by_columns(target.order, read_column, target.workers);
   for (RowNumber place = 0; place < row_count; ++place) {
     places[order[place]] = place;
   }

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "index/write/sorted_copy.h"
+
 namespace hermod::index {
 namespace {
 
@@ -31,8 +33,29 @@ std::vector<Task> plan_tasks(std::span<const ColumnId> columns, const Schema& sc
 
 }  // namespace
 
-void write_segment(std::uint32_t row_count, std::span<const ColumnId> columns,
+proto::SegmentFooter footer_of(std::uint32_t row_count, std::span<const SortColumn> order,
+                               std::span<const ColumnId> columns,
+                               std::vector<proto::Column> written, const Schema& schema) {
+  proto::SegmentFooter footer;
+  footer.set_row_count(row_count);
+  for (const SortColumn& step : order) {
+    auto& stored = *footer.add_order();
+    stored.set_column(step.column);
+    stored.set_descending(step.descending);
+  }
+  for (std::size_t position = 0; position < columns.size(); ++position) {
+    if (written[position].has_numbers()) {
+      proto::Column& column = *footer.add_columns() = std::move(written[position]);
+      column.set_id(columns[position]);
+      column.set_type(static_cast<std::uint32_t>(schema.type_of(columns[position])));
+    }
+  }
+  return footer;
+}
+
+void write_segment(const InputRows& rows, std::span<const ColumnId> columns,
                    const ColumnMakers& makers, const SegmentTarget& target) {
+  const auto row_count = static_cast<std::uint32_t>(rows.places.size());
   SegmentFiles files{SectionWriter(target.segment_file), SectionWriter(target.text_file),
                      target.text_file_id};
   std::vector<proto::Column> written(columns.size());
@@ -50,26 +73,18 @@ void write_segment(std::uint32_t row_count, std::span<const ColumnId> columns,
     }
   });
 
-  proto::SegmentFooter footer;
-  footer.set_version(kSegmentFormatVersion);
-  footer.set_row_count(row_count);
-  for (const SortColumn& step : target.order) {
-    auto& stored = *footer.add_order();
-    stored.set_column(step.column);
-    stored.set_descending(step.descending);
-  }
   for (std::size_t position = 0; position < columns.size(); ++position) {
-    if (!written[position].has_numbers()) {
-      continue;
-    }
-    const Type type = target.schema.type_of(columns[position]);
-    proto::Column& column = *footer.add_columns() = std::move(written[position]);
-    column.set_id(columns[position]);
-    column.set_type(static_cast<std::uint32_t>(type));
-    if (type == Type::kText) {
-      *column.mutable_words() = std::move(words[position]);
+    if (target.schema.type_of(columns[position]) == Type::kText) {
+      *written[position].mutable_words() = std::move(words[position]);
     }
   }
+  proto::SegmentFooter footer =
+      footer_of(row_count, target.order, columns, std::move(written), target.schema);
+  footer.set_version(kSegmentFormatVersion);
+  for (const CoveringIndex& index : target.indexes) {
+    *footer.add_copies() = write_sorted_copy(index, rows, target, files);
+  }
+
   Bytes tail(footer.SerializeAsString());
   put_fixed(tail, static_cast<std::uint32_t>(tail.size()));
   files.segment.append(view_of(tail));

@@ -2,7 +2,9 @@
 
 #include <functional>
 #include <span>
+#include <vector>
 
+#include "base/vector.h"
 #include "index/format/sections.h"
 #include "index/segment_writer.h"
 
@@ -22,8 +24,22 @@ struct ColumnMakers {
   std::function<proto::Terms(ColumnId, SegmentFiles&)> write_words;
 };
 
-/// Writes the columns, which are listed in rising order, in parallel; then the footer.
-void write_segment(std::uint32_t row_count, std::span<const ColumnId> columns,
+/// The rows of a build or a merge, in the order of its input.
+struct InputRows {
+  /// Where each goes in the new segment.
+  const RowMap& places;
+  /// A flat vector of one column.
+  std::function<Vector(ColumnId)> read;
+};
+
+/// Describes columns that are written, and listed in rising order. Leaves out those with no value.
+proto::SegmentFooter footer_of(std::uint32_t row_count, std::span<const SortColumn> order,
+                               std::span<const ColumnId> columns,
+                               std::vector<proto::Column> written, const Schema& schema);
+
+/// Writes the columns, which are listed in rising order, in parallel; then the copies for the
+/// target's indexes, and the footer.
+void write_segment(const InputRows& rows, std::span<const ColumnId> columns,
                    const ColumnMakers& makers, const SegmentTarget& target);
 
 }  // namespace hermod::index

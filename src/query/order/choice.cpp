@@ -76,13 +76,17 @@ bool has_few_distinct_keys(const OrderJob& job) {
 }
 
 OrderStrategy merging_strategy(const OrderJob& job, const StoredOrder& stored) {
-  return stored.keys == job.keys.size() ? OrderStrategy::kMergeRuns : OrderStrategy::kOrderedPrefix;
+  if (stored.keys < job.keys.size()) {
+    return OrderStrategy::kOrderedPrefix;
+  }
+  return job.reads_index ? OrderStrategy::kIndexOrder : OrderStrategy::kMergeRuns;
 }
 
 OrderChoice forced_choice(const OrderJob& job, OrderStrategy strategy) {
   OrderChoice choice{strategy};
   bool is_possible = strategy != OrderStrategy::kTopN || job.wanted.end < sort::kMaxOrderedRows;
-  if (strategy == OrderStrategy::kMergeRuns || strategy == OrderStrategy::kOrderedPrefix) {
+  if (strategy == OrderStrategy::kMergeRuns || strategy == OrderStrategy::kOrderedPrefix ||
+      strategy == OrderStrategy::kIndexOrder) {
     choice.stored = find_stored_order(job);
     is_possible = choice.stored && merging_strategy(job, *choice.stored) == strategy;
   }
@@ -102,6 +106,8 @@ std::string_view name_of(OrderStrategy strategy) {
       return "merge-runs";
     case OrderStrategy::kOrderedPrefix:
       return "ordered-prefix";
+    case OrderStrategy::kIndexOrder:
+      return "index-order";
     case OrderStrategy::kGroupSort:
       return "group-sort";
     case OrderStrategy::kParallelSort:

@@ -10,7 +10,7 @@ namespace hermod::query {
 
 struct OrderChoice {
   OrderStrategy strategy = OrderStrategy::kParallelSort;
-  /// For merge-runs and ordered-prefix.
+  /// For merge-runs, ordered-prefix and index-order.
   std::optional<StoredOrder> stored;
 };
 

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "query/order/choice.h"
+#include "query/order/index_scan.h"
 #include "query/order/strategies.h"
 #include "query/scan/scan_operator.h"
 
@@ -22,6 +23,12 @@ class OrderOperator final : public Operator {
   OrderOperator(OperatorPtr input, OrderRequest request, QueryContext& context)
       : Operator(input->types()), request_(std::move(request)), context_(context) {
     HERMOD_CHECK(!request_.keys.empty());
+    const ScanOperator* scan = input->as_scan();
+    if (auto better =
+            scan ? find_index_scan(scan->request(), request_.keys, context) : std::nullopt) {
+      index_name_ = std::move(better->index_name);
+      input = std::make_unique<ScanOperator>(std::move(better->request));
+    }
     add_input(std::move(input));
   }
 
@@ -35,6 +42,9 @@ class OrderOperator final : public Operator {
     }
     std::string line =
         fmt::format("order: {} by {}", name_of(outcome.strategy), fmt::join(keys, ", "));
+    if (index_name_) {
+      line += fmt::format(", through the index {}", *index_name_);
+    }
     if (request_.limit) {
       line += fmt::format(", limit {}", *request_.limit);
     }
@@ -56,7 +66,8 @@ class OrderOperator final : public Operator {
             .input = input(),
             .scan = scan != nullptr ? &scan->open(context_) : nullptr,
             .keys = request_.keys,
-            .wanted = {request_.offset, request_.offset + rows}};
+            .wanted = {request_.offset, request_.offset + rows},
+            .reads_index = index_name_.has_value()};
   }
 
   void produce(QueryContext& /*context*/, const Sink& sink) override {
@@ -71,6 +82,7 @@ class OrderOperator final : public Operator {
         return work.scan != nullptr ? push_top_of_scan(work, sink) : push_top_of_input(work, sink);
       case OrderStrategy::kMergeRuns:
       case OrderStrategy::kOrderedPrefix:
+      case OrderStrategy::kIndexOrder:
         return push_merged_segments(work, *choice.stored, sink);
       case OrderStrategy::kGroupSort:
       case OrderStrategy::kParallelSort:
@@ -84,6 +96,7 @@ class OrderOperator final : public Operator {
 
   const OrderRequest request_;
   QueryContext& context_;
+  std::optional<std::string> index_name_;
   /// Set by running.
   std::optional<SortOutcome> outcome_;
 };

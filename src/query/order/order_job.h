@@ -19,6 +19,8 @@ struct OrderJob {
   TableScan* scan;
   std::span<const OrderKey> keys;
   sort::Ranks wanted;
+  /// Whether the scan reads the sorted copies of a covering index.
+  bool reads_index = false;
 
   /// From the scan's footers, so no fewer than there are.
   std::uint64_t scan_rows() const;

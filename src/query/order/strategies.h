@@ -16,7 +16,7 @@ void push_top_of_input(const OrderJob& job, const Sink& sink);
 /// top-n over a scan, which is read in the order of its bounds.
 void push_top_of_scan(const OrderJob& job, const Sink& sink);
 
-/// merge-runs if the segments have all the keys in order, else ordered-prefix.
+/// merge-runs or index-order if the segments have all the keys in order, else ordered-prefix.
 void push_merged_segments(const OrderJob& job, const StoredOrder& stored, const Sink& sink);
 
 struct SortOutcome {

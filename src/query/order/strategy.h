@@ -13,6 +13,7 @@ enum class OrderStrategy : std::uint8_t {
   kTopN,
   kMergeRuns,
   kOrderedPrefix,
+  kIndexOrder,
   kGroupSort,
   kParallelSort,
   kExternalSort,

@@ -32,18 +32,14 @@ class RowStream {
       : scan_(scan), row_limit_(row_limit), sink_(sink), lanes_(scan.context().workers().count()) {}
 
   void run() {
-    scan_.for_each_morsel([&](std::size_t worker, ScanReader& reader, const Morsel& morsel) {
-      leave_segments_before(lanes_[worker], morsel.segment);
-      for (const index::BlockNumber block : morsel.blocks) {
-        if (!wants_more()) {
-          break;
-        }
-        take_block(worker, reader, block);
+    // Under a limit, no worker may take rows of a tier while a better one still has some.
+    for (SegmentIndex next = 0; next < scan_.segment_count() && wants_more();) {
+      std::vector<SegmentIndex> layer = {next++};
+      while (next < scan_.segment_count() &&
+             (!row_limit_ || scan_.tier(next) == scan_.tier(layer[0]))) {
+        layer.push_back(next++);
       }
-      return wants_more() ? Flow::kMore : Flow::kEnough;
-    });
-    for (std::size_t worker = 0; worker < lanes_.size(); ++worker) {
-      push_set_aside(worker);
+      run(layer);
     }
   }
 
@@ -52,6 +48,23 @@ class RowStream {
     SegmentIndex segment = 0;
     std::vector<RowRef> set_aside;
   };
+
+  void run(std::span<const SegmentIndex> segments) {
+    scan_.for_each_morsel(segments,
+                          [&](std::size_t worker, ScanReader& reader, const Morsel& morsel) {
+                            leave_segments_before(lanes_[worker], morsel.segment);
+                            for (const index::BlockNumber block : morsel.blocks) {
+                              if (!wants_more()) {
+                                break;
+                              }
+                              take_block(worker, reader, block);
+                            }
+                            return wants_more() ? Flow::kMore : Flow::kEnough;
+                          });
+    for (std::size_t worker = 0; worker < lanes_.size(); ++worker) {
+      push_set_aside(worker);
+    }
+  }
 
   bool wants_more() const { return !sink_has_enough_ && !(row_limit_ && claimed_ >= *row_limit_); }
 

@@ -18,6 +18,8 @@ class ScanOperator final : public Operator {
   explicit ScanOperator(ScanRequest request);
   ~ScanOperator() override;
 
+  const ScanRequest& request() const { return *request_; }
+
   /// Made by the first call, and kept as long as this operator.
   TableScan& open(QueryContext& context);
 

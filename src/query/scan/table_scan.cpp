@@ -71,6 +71,10 @@ const index::Segment& TableScan::segment(SegmentIndex segment) const {
   return *segments_[segment]->entry.segment;
 }
 
+std::optional<std::uint32_t> TableScan::tier(SegmentIndex segment) const {
+  return segments_[segment]->entry.tier;
+}
+
 std::size_t TableScan::snapshot_position(SegmentIndex segment) const {
   return &segments_[segment]->entry - request_.snapshot->segments.data();
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -58,6 +59,7 @@ class TableScan {
   /// Best tier first; within a tier oldest first, or newest first under a bare LIMIT.
   SegmentIndex segment_count() const;
   const index::Segment& segment(SegmentIndex segment) const;
+  std::optional<std::uint32_t> tier(SegmentIndex segment) const;
   /// From the footer: it counts deleted rows and those that fail the filter.
   index::ColumnSummary summary(SegmentIndex segment, std::size_t column) const;
 

@@ -17,6 +17,7 @@ constexpr std::string_view kVersionKey = "v";
 constexpr std::string_view kLastIdKey = "i";
 constexpr std::string_view kSyncedKey = "s";
 constexpr std::string_view kNamePrefix = "t";
+constexpr char kPeriodicTag = 'p';
 constexpr char kManifestTag = 'm';
 constexpr char kObjectTag = 'o';
 constexpr char kRowTag = 'k';
@@ -43,6 +44,14 @@ std::string name_key(std::string_view name) {
 
 std::string object_prefix(ObjectKind kind) {
   return prefix_of(kObjectTag, static_cast<std::uint8_t>(kind));
+}
+
+void put_manifest(KeyValueStore::Changes& changes, TableId table, const proto::Manifest& manifest) {
+  changes.emplace(prefix_of(kManifestTag, table), manifest.SerializeAsString());
+  std::optional<std::string>& mark = changes[prefix_of(kPeriodicTag, table)];
+  if (from_proto(manifest.definition())->has_periodic_jobs()) {
+    mark = encode_number(table);
+  }
 }
 
 Reply decode_reply(std::string_view bytes) {
@@ -120,6 +129,14 @@ std::map<std::string, TableId> Catalog::tables() {
   return ids;
 }
 
+std::vector<TableId> Catalog::tables_with_periodic_jobs() {
+  std::vector<TableId> ids;
+  for (const auto& [key, value] : store_.scan({&kPeriodicTag, 1})) {
+    ids.push_back(decode_number(value));
+  }
+  return ids;
+}
+
 TableId Catalog::add_table(const TableDefinition& definition) {
   proto::Manifest manifest;
   *manifest.mutable_definition() = to_proto(definition);
@@ -130,7 +147,7 @@ TableId Catalog::add_table(const TableDefinition& definition) {
   KeyValueStore::Changes changes;
   const TableId id = take_id(changes);
   changes.emplace(name_key(definition.name), encode_number(id));
-  changes.emplace(prefix_of(kManifestTag, id), manifest.SerializeAsString());
+  put_manifest(changes, id, manifest);
   store_.write(changes);
   return id;
 }
@@ -142,7 +159,7 @@ std::optional<proto::Manifest> Catalog::manifest(TableId table) {
 
 void Catalog::save_manifest(TableId table, const proto::Manifest& manifest, wal::Position synced) {
   KeyValueStore::Changes changes;
-  changes.emplace(prefix_of(kManifestTag, table), manifest.SerializeAsString());
+  put_manifest(changes, table, manifest);
   const std::lock_guard lock(mutex_);
   note_synced(changes, synced);
   store_.write(changes);
@@ -159,6 +176,7 @@ void Catalog::purge_table(TableId table, wal::Position synced) {
     changes.emplace(name_key(stored->definition().name()), std::nullopt);
   }
   changes.emplace(prefix_of(kManifestTag, table), std::nullopt);
+  changes.emplace(prefix_of(kPeriodicTag, table), std::nullopt);
   note_synced(changes, synced);
   store_.write(changes);
 }

@@ -45,6 +45,8 @@ class Catalog {
 
   std::optional<TableId> find_table(std::string_view name);
   std::map<std::string, TableId> tables();
+  /// Those whose saved definitions have periodic jobs.
+  std::vector<TableId> tables_with_periodic_jobs();
   /// Points the name at a new, empty table.
   TableId add_table(const TableDefinition& definition);
   std::optional<proto::Manifest> manifest(TableId table);

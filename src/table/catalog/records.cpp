@@ -28,6 +28,69 @@ Value partition_of(const proto::StoredSegment& stored) {
                                      : Value::null(type);
 }
 
+using StoredOrder = google::protobuf::RepeatedPtrField<proto::TableDefinition::SortColumn>;
+
+void store(SortColumn step, proto::TableDefinition::SortColumn& stored) {
+  stored.set_column(step.column);
+  stored.set_descending(step.descending);
+}
+
+void store(std::span<const SortColumn> order, StoredOrder& stored) {
+  for (const SortColumn step : order) {
+    store(step, *stored.Add());
+  }
+}
+
+std::vector<SortColumn> order_of(const StoredOrder& stored) {
+  std::vector<SortColumn> order;
+  for (const proto::TableDefinition::SortColumn& step : stored) {
+    order.push_back({step.column(), step.descending()});
+  }
+  return order;
+}
+
+/// The order, tiers, indexes and query, with the options that go with them.
+void store_arrangement(const TableDefinition& definition, proto::TableDefinition& stored) {
+  store(definition.order, *stored.mutable_order());
+  if (const std::optional<Tiering>& tiering = definition.tiering) {
+    store(tiering->score, *stored.mutable_tiering()->mutable_score());
+    stored.mutable_tiering()->set_tiers(tiering->tiers);
+    if (tiering->cluster_column) {
+      stored.mutable_tiering()->set_cluster_column(*tiering->cluster_column);
+    }
+  }
+  for (const index::CoveringIndex& index : definition.indexes) {
+    proto::TableDefinition::Index& added = *stored.add_indexes();
+    added.set_name(index.name);
+    store(index.keys, *added.mutable_keys());
+    added.mutable_included()->Assign(index.included.begin(), index.included.end());
+  }
+  stored.set_query(definition.query);
+  stored.set_sampler(static_cast<std::uint32_t>(definition.options.sampler));
+  stored.set_rebuild_every_nanoseconds(definition.options.rebuild_every.count());
+  stored.set_refresh_every_nanoseconds(definition.options.refresh_every.count());
+}
+
+void load_arrangement(const proto::TableDefinition& stored, TableDefinition& definition) {
+  definition.order = order_of(stored.order());
+  if (stored.has_tiering()) {
+    const proto::TableDefinition::Tiering& tiering = stored.tiering();
+    definition.tiering = {{tiering.score().column(), tiering.score().descending()},
+                          tiering.tiers()};
+    if (tiering.has_cluster_column()) {
+      definition.tiering->cluster_column = tiering.cluster_column();
+    }
+  }
+  for (const proto::TableDefinition::Index& index : stored.indexes()) {
+    definition.indexes.push_back(
+        {index.name(), order_of(index.keys()), {index.included().begin(), index.included().end()}});
+  }
+  definition.query = stored.query();
+  definition.options.sampler = static_cast<sort::Sampler>(stored.sampler());
+  definition.options.rebuild_every = std::chrono::nanoseconds(stored.rebuild_every_nanoseconds());
+  definition.options.refresh_every = std::chrono::nanoseconds(stored.refresh_every_nanoseconds());
+}
+
 }  // namespace
 
 proto::TableDefinition to_proto(const TableDefinition& definition) {
@@ -48,11 +111,7 @@ proto::TableDefinition to_proto(const TableDefinition& definition) {
   stored.mutable_primary_key()->Assign(schema.primary_key.begin(), schema.primary_key.end());
   stored.set_partition_unit(static_cast<std::uint32_t>(definition.partitioning.unit));
   stored.set_partition_column(definition.partitioning.column);
-  for (const SortColumn& step : definition.order) {
-    proto::TableDefinition::SortColumn& added = *stored.add_order();
-    added.set_column(step.column);
-    added.set_descending(step.descending);
-  }
+  store_arrangement(definition, stored);
   stored.set_shards(definition.shards);
   stored.set_commit_interval_nanoseconds(definition.options.commit_interval.count());
   if (definition.options.offload_after) {
@@ -70,9 +129,7 @@ DefinitionPtr from_proto(const proto::TableDefinition& stored) {
   definition->schema = schema_of(stored);
   definition->partitioning = {static_cast<Partitioning::Unit>(stored.partition_unit()),
                               stored.partition_column()};
-  for (const proto::TableDefinition::SortColumn& step : stored.order()) {
-    definition->order.push_back({step.column(), step.descending()});
-  }
+  load_arrangement(stored, *definition);
   definition->shards = stored.shards();
   definition->options.commit_interval =
       std::chrono::nanoseconds(stored.commit_interval_nanoseconds());

@@ -14,19 +14,39 @@ double in_seconds(std::chrono::nanoseconds length) {
 
 }  // namespace
 
+void JobProgress::begin(std::string_view stage, std::optional<std::uint64_t> rows) {
+  const std::lock_guard lock(log_.mutex_);
+  JobStatus& status = log_.running_.at(id_).status;
+  status.stage = stage;
+  status.rows_done = 0;
+  status.rows_total = rows;
+}
+
+void JobProgress::advance(std::uint64_t rows) {
+  const std::lock_guard lock(log_.mutex_);
+  JobStatus& status = log_.running_.at(id_).status;
+  status.rows_done += rows;
+}
+
 void JobLog::record(std::string_view kind, std::string_view table_name,
                     const std::function<void()>& work) {
+  record_stages(kind, table_name, [&](JobProgress& /*progress*/) { work(); });
+}
+
+void JobLog::record_stages(std::string_view kind, std::string_view table_name,
+                           const std::function<void(JobProgress&)>& work) {
   const Clock::Instant began = clock_.now();
   std::unique_lock lock(mutex_);
   const std::uint64_t id = ++last_id_;
   running_[id] = {{id, std::string(table_name), kind, "running", clock_.timestamp()}, began};
   lock.unlock();
   try {
-    work();
+    JobProgress progress(*this, id);
+    work(progress);
   } catch (const std::exception& error) {
     const auto* ours = dynamic_cast<const Error*>(&error);
     if (ours != nullptr && ours->code() == ErrorCode::kCancelled) {
-      finish(id, "cancelled", "");
+      finish(id, "cancelled", error.what());
     } else {
       finish(id, "failed", error.what());
       metrics::count_failed_job(kind);

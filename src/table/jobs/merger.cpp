@@ -2,11 +2,23 @@
 
 #include <algorithm>
 
+#include "table/arrange/job.h"
+
 namespace hermod::table {
 namespace {
 
 /// With so many segments in a partition, merges go on even under a bulk load.
 constexpr std::size_t kUrgentSegments = 128;
+
+bool lacks_an_index(const SegmentEntry& entry, const TableDefinition& definition) {
+  return std::any_of(definition.indexes.begin(), definition.indexes.end(),
+                     [&](const auto& index) { return entry.segment->copy_for(index) == nullptr; });
+}
+
+bool has_other_indexes(const SegmentEntry& entry, const TableDefinition& definition) {
+  return entry.segment->copy_count() != definition.indexes.size() ||
+         lacks_an_index(entry, definition);
+}
 
 }  // namespace
 
@@ -24,13 +36,20 @@ void Merger::merge_in_ram() {
 SegmentRun Merger::choose_on_disk() {
   const MergeLimits limits = merge_limits(environment_, Phase::kDisk);
   const bool is_busy = environment_.pressure.is_bulk_loading();
+  const SnapshotPtr snapshot = segments_.snapshot();
   SegmentRun best;
-  for (const SegmentRun& group : merge_groups(segments_.snapshot()->segments, Phase::kDisk)) {
+  for (const SegmentRun& group : merge_groups(snapshot->segments, Phase::kDisk)) {
     if (is_busy && group.size() < kUrgentSegments) {
       continue;
     }
     if (const MergeRange range = choose_merge(sizes_of(group), limits); range.count > best.size()) {
       best = run_of(group, range);
+    }
+  }
+  for (const SegmentEntry& entry : snapshot->segments) {
+    if (best.empty() && !is_busy && entry.phase != Phase::kRam &&
+        lacks_an_index(entry, *snapshot->definition)) {
+      best = {entry};
     }
   }
   return best;
@@ -74,9 +93,11 @@ void Merger::optimize(const Lock&) {
   const MergeLimits limits = merge_limits(environment_, Phase::kDisk);
   std::vector<SegmentRun> runs;
   std::size_t most_memory = 1;
+  const DefinitionPtr definition = segments_.snapshot()->definition;
   for (const SegmentRun& group : merge_groups(segments_.snapshot()->segments, Phase::kDisk)) {
     for (const MergeRange range : pack(sizes_of(group), limits)) {
-      if (range.count > 1 || !group[range.first].deleted->empty()) {
+      const SegmentEntry& first = group[range.first];
+      if (range.count > 1 || !first.deleted->empty() || has_other_indexes(first, *definition)) {
         runs.push_back(run_of(group, range));
         most_memory = std::max(most_memory, memory_to_merge(runs.back()));
       }
@@ -86,6 +107,28 @@ void Merger::optimize(const Lock&) {
   workers.at_most(limits.memory / most_memory)
       .for_each(runs.size(), [&](std::size_t task, std::size_t) {
         replace_on_disk(std::move(runs[task]), workers, [] {});
+      });
+}
+
+void Merger::complete_indexes(const Lock&, const ArrangeJob& job) {
+  const DefinitionPtr definition = segments_.snapshot()->definition;
+  std::vector<SegmentEntry> lacking = segments_.snapshot()->segments;
+  std::erase_if(lacking, [&](const SegmentEntry& entry) {
+    return entry.phase == Phase::kRam || !lacks_an_index(entry, *definition);
+  });
+  std::uint64_t rows = 0;
+  std::size_t most_memory = 1;
+  for (const SegmentEntry& entry : lacking) {
+    rows += entry.live_rows();
+    most_memory = std::max(most_memory, memory_to_merge({&entry, 1}) +
+                                            entry.live_rows() * index::kSortedCopyBytesPerRow);
+  }
+  job.progress.begin("build", rows);
+  job.workers.at_most(job.memory_bytes / most_memory)
+      .for_each(lacking.size(), [&](std::size_t task, std::size_t) {
+        const std::uint32_t live_rows = lacking[task].live_rows();
+        replace_on_disk({std::move(lacking[task])}, job.workers, job.check_running);
+        job.progress.advance(live_rows);
       });
 }
 

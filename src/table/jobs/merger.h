@@ -7,6 +7,8 @@
 
 namespace hermod::table {
 
+struct ArrangeJob;
+
 /// Chooses and runs the merges of one table. Any thread may call.
 class Merger {
  public:
@@ -32,6 +34,8 @@ class Merger {
   Lock hold_merges();
   /// Merges each partition on disk as far as the limits allow, and purges deleted rows.
   void optimize(const Lock& lock);
+  /// Rewrites the segments, but for those in RAM, that lack the copy for an index.
+  void complete_indexes(const Lock& lock, const ArrangeJob& job);
 
  private:
   SegmentRun choose_on_disk();

@@ -22,11 +22,13 @@ struct LanePolicy {
   seconds retry_after;
 };
 
-constexpr std::array<LanePolicy, 4> kPolicies = {{
+constexpr std::array<LanePolicy, 6> kPolicies = {{
     {JobKind::kCommit, "commit", 2, 0, seconds(1)},
     {JobKind::kFlush, "flush", 2, 0, seconds(2)},
     {JobKind::kRamMerge, "ram merge", 1, 0, seconds(10)},
     {JobKind::kDiskMerge, "disk merge", 1, 10, seconds(30)},
+    {JobKind::kRebuild, "rebuild", 1, 10, seconds(30)},
+    {JobKind::kRefresh, "refresh", 1, 10, seconds(30)},
 }};
 
 const LanePolicy& policy_of(JobKind kind) {

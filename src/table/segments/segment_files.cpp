@@ -18,10 +18,12 @@ std::string text_file_name(index::TextFileId id) {
 
 FileNames files_named_by(const proto::Manifest& manifest) {
   FileNames names;
-  for (const proto::StoredSegment& segment : manifest.segments()) {
-    names.insert(segment_file_name(segment.id()));
-    for (const index::TextFileId id : segment.text_files()) {
-      names.insert(text_file_name(id));
+  for (const auto* segments : {&manifest.segments(), &manifest.history().previous().segments()}) {
+    for (const proto::StoredSegment& segment : *segments) {
+      names.insert(segment_file_name(segment.id()));
+      for (const index::TextFileId id : segment.text_files()) {
+        names.insert(text_file_name(id));
+      }
     }
   }
   return names;

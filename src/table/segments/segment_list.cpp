@@ -25,6 +25,7 @@ SegmentList::SegmentList(Environment& environment, TableId table, const proto::M
                                             files_named_by(manifest))),
       next_file_id_(manifest.next_file_id()),
       saved_(std::move(checkpoint)),
+      history_(manifest.history()),
       saved_files_(files_named_by(manifest)),
       unopened_(manifest.segments().begin(), manifest.segments().end()),
       is_open_(unopened_.empty()),
@@ -39,8 +40,7 @@ SnapshotPtr SegmentList::snapshot() {
     const std::lock_guard editing(edit_mutex_);
     std::vector<SegmentEntry> opened;
     for (const proto::StoredSegment& stored : unopened_) {
-      opened.push_back(from_proto(stored));
-      opened.back().segment = files_->open_segment(stored.id());
+      opened.push_back(open(stored));
     }
     swap_in(edited([&](Snapshot& next) {
       next.segments.insert(next.segments.begin(), opened.begin(), opened.end());
@@ -49,6 +49,12 @@ SnapshotPtr SegmentList::snapshot() {
     is_open_ = true;
   }
   return open_segments();
+}
+
+SegmentEntry SegmentList::open(const proto::StoredSegment& stored) {
+  SegmentEntry entry = from_proto(stored);
+  entry.segment = files_->open_segment(stored.id());
+  return entry;
 }
 
 SnapshotPtr SegmentList::open_segments() const {
@@ -96,6 +102,7 @@ proto::Manifest SegmentList::manifest_of(const Edit& edit, const Checkpoint& che
   manifest.set_replay_position(checkpoint.replay_position);
   manifest.set_next_file_id(next_file_id_);
   manifest.set_next_row_id(checkpoint.next_row_id);
+  *manifest.mutable_history() = history_;
   for (const auto& [key, position] : checkpoint.positions) {
     *manifest.add_positions() = to_proto(position);
   }
@@ -113,6 +120,16 @@ proto::Manifest SegmentList::manifest_of(const Edit& edit, const Checkpoint& che
 
 void SegmentList::save(const Lock& lock, const Edit& edit) {
   save(lock, edit, Checkpoint(saved_));
+}
+
+void SegmentList::save(const Lock& lock, const Edit& edit, const proto::History& history) {
+  proto::History before = std::exchange(history_, history);
+  try {
+    save(lock, edit);
+  } catch (const std::exception&) {
+    history_ = std::move(before);
+    throw;
+  }
 }
 
 void SegmentList::save(const Lock&, const Edit& edit, const Checkpoint& checkpoint) {

@@ -40,6 +40,7 @@ class SegmentList {
   SnapshotPtr snapshot();
   /// Without those, if they are not open yet.
   SnapshotPtr open_segments() const;
+  SegmentEntry open(const proto::StoredSegment& stored);
   /// Whether no query holds any of it.
   bool is_unused() const;
 
@@ -54,6 +55,9 @@ class SegmentList {
   /// commits go on meanwhile. Its new files must be durable.
   void save(const Lock& lock, const Edit& edit);
   void save(const Lock& lock, const Edit& edit, const Checkpoint& checkpoint);
+  void save(const Lock& lock, const Edit& edit, const proto::History& history);
+  /// As last saved.
+  const proto::History& history(const Lock&) const { return history_; }
 
   /// For a dropped table: its files go as queries let go of them.
   void discard(const Lock& lock);
@@ -70,6 +74,7 @@ class SegmentList {
 
   std::mutex change_mutex_;
   Checkpoint saved_;
+  proto::History history_;
   FileNames saved_files_;
 
   /// Held from copying the snapshot to swapping in the next.

@@ -32,7 +32,8 @@ void write_to(storage::ByteSink& segment_file, storage::ByteSink& text_file,
          .text_file = text_file,
          .text_file_id = order.entry.id,
          .workers = order.workers,
-         .checkpoint = order.checkpoint});
+         .checkpoint = order.checkpoint,
+         .indexes = order.definition.indexes});
 }
 
 index::SegmentPtr make_in_ram(Environment& environment, const SegmentOrder& order,
