@@ -13,6 +13,7 @@
 #include "app/serve/config.h"
 #include "app/serve/serve.h"
 #include "app/shell/sql_command.h"
+#include "app/tail.h"
 #include "base/error.h"
 #include "base/suggestion.h"
 #include "http/client.h"
@@ -56,6 +57,7 @@ class CommandLine {
     add_serve();
     add_load();
     add_sql();
+    add_tail();
     add_check();
   }
 
@@ -131,6 +133,16 @@ class CommandLine {
     command.callback([this] { status_ = run_sql(client_.endpoint(), sql_); });
   }
 
+  void add_tail() {
+    CLI::App& command = *program_.add_subcommand("tail", "Print a table's new rows as they arrive");
+    command.add_option("TABLE", tail_.table, "The table to follow")->required();
+    command.add_option("WHERE,--where", tail_.where, "A condition, as \"status >= 500\"");
+    client_.add_to(command);
+    command.add_option("--format", tail_.format, "By default, text on a terminal and else ndjson")
+        ->check(CLI::IsMember({"text", "ndjson"}));
+    command.callback([this] { tail(client_.endpoint(), tail_); });
+  }
+
   void add_check() {
     CLI::App& command = *program_.add_subcommand("check", "Verify a stopped server's data");
     command.add_option("--data", checked_directory_, "The data directory")
@@ -161,6 +173,7 @@ class CommandLine {
   ClientFlags client_;
   LoadOptions load_;
   SqlOptions sql_;
+  TailOptions tail_;
   std::string checked_directory_{kDefaultDataDirectory};
   int status_ = kUsageStatus;
 };

@@ -3,20 +3,26 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/ansicolor_sink.h>
 
+#include <atomic>
 #include <memory>
 #include <string>
 
+#include "base/conversion.h"
 #include "base/printable.h"
 
 namespace hermod::log {
 namespace {
+
+constexpr const char* kTextPattern = "%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v";
+constexpr const char* kJsonPattern =
+    R"({"time":"%Y-%m-%dT%H:%M:%S.%eZ","level":"%l","message":%v})";
 
 spdlog::logger& logger() {
   // Never destroyed: threads may log while the process exits.
   static spdlog::logger* const instance = [] {
     auto* made =
         new spdlog::logger("hermod", std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>());
-    made->set_pattern("%Y-%m-%dT%H:%M:%S.%eZ %^%l%$ %v", spdlog::pattern_time_type::utc);
+    made->set_pattern(kTextPattern, spdlog::pattern_time_type::utc);
     return made;
   }();
   return *instance;
@@ -34,11 +40,44 @@ spdlog::level::level_enum to_spdlog(Level level) {
   return spdlog::level::err;
 }
 
+std::atomic<Format> chosen_format = Format::kText;
+
 }  // namespace
 
-void write(Level level, fmt::string_view format, fmt::format_args arguments) {
-  const std::string line = printable(fmt::vformat(format, arguments));
+void set_format(Format format) {
+  chosen_format = format;
+  logger().set_pattern(format == Format::kJson ? kJsonPattern : kTextPattern,
+                       spdlog::pattern_time_type::utc);
+}
+
+void event(Level level, std::string_view message, std::initializer_list<Field> fields) {
+  const bool is_json = chosen_format == Format::kJson;
+  std::string line;
+  if (is_json) {
+    append_json_string(message, line);
+  } else {
+    line = message;
+  }
+  for (const Field& field : fields) {
+    const auto* text = std::get_if<std::string_view>(&field.value);
+    if (text != nullptr && text->empty()) {
+      continue;
+    }
+    line += is_json ? fmt::format(R"(,"{}":)", field.name) : fmt::format(" {}=", field.name);
+    if (text != nullptr) {
+      append_json_string(*text, line);
+    } else {
+      line += std::to_string(std::get<std::uint64_t>(field.value));
+    }
+  }
+  if (!is_json) {
+    line = printable(line);
+  }
   logger().log(to_spdlog(level), spdlog::string_view_t(line));
+}
+
+void write(Level level, fmt::string_view format, fmt::format_args arguments) {
+  event(level, fmt::vformat(format, arguments), {});
 }
 
 }  // namespace hermod::log

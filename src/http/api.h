@@ -4,17 +4,17 @@
 #include <utility>
 
 #include "http/backend.h"
+#include "http/gate.h"
 #include "http/request.h"
 #include "http/response.h"
-#include "http/site_guard.h"
 
 namespace hermod::http {
 
 /// Every route, and who may use it. It answers from the moment the process listens: with 503, but
-/// for the health checks and metrics, until it is opened. Any thread may call.
+/// for the health checks, the console and metrics, until it is opened. Any thread may call.
 class Api {
  public:
-  explicit Api(SiteGuard guard) : guard_(std::move(guard)) {}
+  explicit Api(Gate gate) : gate_(std::move(gate)) {}
 
   /// The backend must outlive every request.
   void open(Backend& backend) { backend_ = &backend; }
@@ -22,7 +22,9 @@ class Api {
   void handle(Request& request, Response& response) const;
 
  private:
-  SiteGuard guard_;
+  const Caller& admit(const Request& request, Response& response) const;
+
+  Gate gate_;
   std::atomic<Backend*> backend_ = nullptr;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <atomic>
+#include <string>
+
 #include "base/memory_budget.h"
 
 namespace hermod::query {
@@ -18,6 +21,10 @@ struct Backend {
   /// For the bodies of writes, and of statements, from before they are read until the reply.
   MemoryBudget& row_memory;
   MemoryBudget& statement_memory;
+  /// What Elasticsearch's shippers are told that they speak to.
+  std::string elasticsearch_version;
+  /// Ends the replies that would otherwise go on for ever.
+  std::atomic<bool> is_stopping = false;
 };
 
 }  // namespace hermod::http

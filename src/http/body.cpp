@@ -6,6 +6,7 @@
 #include "base/byte_size.h"
 #include "base/error.h"
 #include "ingest/decompressor.h"
+#include "ingest/limits.h"
 
 namespace hermod::http {
 namespace {
@@ -109,6 +110,13 @@ class BodyReader {
 
 Body read_body(Request& request, const BodyLimit& limit, MemoryBudget& budget) {
   return BodyReader(request, limit, budget).read();
+}
+
+Body read_rows(Request& request, MemoryBudget& budget) {
+  constexpr BodyLimit kLimit = {.bytes = ingest::kMaxBodyBytes,
+                                .subject = "a body, once decompressed,",
+                                .cure = "send the rows in several requests, as hermod load does"};
+  return read_body(request, kLimit, budget);
 }
 
 }  // namespace hermod::http

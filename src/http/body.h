@@ -28,4 +28,7 @@ struct Body {
 /// soon as the body is known to pass the limit.
 Body read_body(Request& request, const BodyLimit& limit, MemoryBudget& budget);
 
+/// The same, within the limit on a body of rows.
+Body read_rows(Request& request, MemoryBudget& budget);
+
 }  // namespace hermod::http

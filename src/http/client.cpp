@@ -21,28 +21,34 @@ bool has_space_or_control(std::string_view text) {
 }  // namespace
 
 Endpoint Endpoint::parse(std::string_view url, std::string_view token) {
-  constexpr std::string_view kScheme = "http://";
-  if (!url.starts_with(kScheme) || has_space_or_control(url)) {
+  const bool is_secure = url.starts_with("https://");
+  const std::string_view scheme = is_secure ? "https://" : "http://";
+  if (!url.starts_with(scheme) || has_space_or_control(url)) {
     fail(ErrorCode::kBadRequest, "\"{}\" is not a URL like http://127.0.0.1:7440", url);
   }
   if (has_space_or_control(token)) {
     fail(ErrorCode::kBadRequest, "a token is printable ASCII with no spaces");
   }
-  url.remove_prefix(kScheme.size());
+  url.remove_prefix(scheme.size());
   const std::string_view authority = url.substr(0, url.find('/'));
   std::string_view prefix = url.substr(authority.size());
   if (prefix.ends_with('/')) {
     prefix.remove_suffix(1);
   }
   const bool has_port = authority.find(':') != std::string_view::npos && !authority.ends_with(']');
-  return {.address = Address::parse(fmt::format("{}{}", authority, has_port ? "" : ":80")),
+  const std::string_view usual_port = is_secure ? ":443" : ":80";
+  return {.address = Address::parse(fmt::format("{}{}", authority, has_port ? "" : usual_port)),
           .path_prefix = std::string(prefix),
-          .token = std::string(token)};
+          .token = std::string(token),
+          .tls = is_secure ? std::optional(TlsContext::of_client()) : std::nullopt};
 }
 
 void Client::connect() {
   open_socket_ = nullptr;
   socket_.emplace(Socket::connect(endpoint_.address));
+  if (endpoint_.tls) {
+    socket_->start_tls(TlsSession::of_client(*endpoint_.tls, endpoint_.address.host));
+  }
   reader_ = MessageReader::of_replies(*socket_);
   open_socket_ = &*socket_;
 }

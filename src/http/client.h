@@ -16,12 +16,13 @@ namespace hermod::http {
 
 /// Where a server is, and who asks.
 struct Endpoint {
-  /// From `http://host[:port][/prefix]`. Throws kBadRequest for any other URL.
+  /// From `http[s]://host[:port][/prefix]`. Throws kBadRequest for any other URL.
   static Endpoint parse(std::string_view url, std::string_view token);
 
   Address address;
   std::string path_prefix;
   std::string token;
+  std::optional<TlsContext> tls;
 };
 
 struct ClientRequest {

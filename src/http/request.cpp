@@ -1,5 +1,7 @@
 #include "http/request.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -20,6 +22,17 @@ Request::Request(Head head, MessageReader& reader, Socket& socket, Clock::durati
   if (path_.size() < target.size()) {
     options_ = parse_query_string(target.substr(path_.size() + 1));
   }
+}
+
+std::optional<std::string_view> Request::option(std::string_view name) const {
+  const auto found = std::find_if(options_.rbegin(), options_.rend(),
+                                  [name](const auto& given) { return given.first == name; });
+  return found == options_.rend() ? std::nullopt : std::optional<std::string_view>(found->second);
+}
+
+bool Request::has_content_type(std::string_view lower_case_type) const {
+  const std::string type(header("content-type").value_or(""));
+  return absl::AsciiStrToLower(type).starts_with(lower_case_type);
 }
 
 std::size_t Request::read_body(std::span<char> into) {

@@ -29,6 +29,11 @@ class Request {
     return head_.header(lower_case_name);
   }
 
+  /// The last value given for it.
+  std::optional<std::string_view> option(std::string_view name) const;
+  /// Whatever its parameters.
+  bool has_content_type(std::string_view lower_case_type) const;
+
   /// The next bytes of the body, or 0 at its end. The first call answers `Expect: 100-continue`.
   std::size_t read_body(std::span<char> into);
   bool body_is_read() const { return reader_.body_is_read(); }

@@ -23,6 +23,10 @@ std::string json_of(const Error& error) {
   return json + "}}\n";
 }
 
+ErrorReply native_error_reply(const Error& error) {
+  return {.status = http_status_of(error.code()), .body = json_of(error)};
+}
+
 void Response::add_header(std::string_view name, std::string_view value) {
   extra_headers_ += fmt::format("{}: {}\r\n", name, value);
 }
@@ -80,11 +84,11 @@ void Response::send_error(const Error& error) {
       socket_.reset_on_close();
     }
   } else if (state_ == State::kNew) {
-    const int status = http_status_of(error.code());
-    if (status == 429 || status == 503) {
+    const ErrorReply reply = spell_error_(error);
+    if (reply.status == 429 || reply.status == 503) {
       add_header("Retry-After", "1");
     }
-    send(status, kJsonType, json_of(error));
+    send(reply.status, reply.content_type, reply.body);
   }
 }
 

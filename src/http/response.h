@@ -10,10 +10,20 @@
 namespace hermod::http {
 
 inline constexpr std::string_view kJsonType = "application/json";
+inline constexpr std::string_view kNdjsonType = "application/x-ndjson";
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
 
 /// `{"error": {...}}` on one line.
 std::string json_of(const Error& error);
+
+/// How a failure is told.
+struct ErrorReply {
+  int status = 500;
+  std::string_view content_type = kJsonType;
+  std::string body;
+};
+
+ErrorReply native_error_reply(const Error& error);
 
 /// The reply to one request: either send(), or start(), any number of write() and finish().
 /// Throws ConnectionLost if the client has gone or takes nothing for `patience`.
@@ -35,6 +45,8 @@ class Response {
   void finish();
   bool has_started() const { return state_ != State::kNew; }
 
+  /// For a route that speaks another's protocol.
+  void spell_errors_with(ErrorReply (*spell)(const Error&)) { spell_error_ = spell; }
   /// Sends the error as the reply. If the reply has started, it is sent as a last line, and the
   /// body is left unfinished so that every client reports a broken transfer.
   void send_error(const Error& error);
@@ -55,6 +67,7 @@ class Response {
   Socket& socket_;
   Clock::duration patience_;
   std::string extra_headers_;
+  ErrorReply (*spell_error_)(const Error&) = native_error_reply;
   State state_ = State::kNew;
 };
 

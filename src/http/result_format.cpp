@@ -79,9 +79,14 @@ class JsonFormat final : public ResultFormat {
 
 class NdjsonFormat final : public ResultFormat {
  public:
-  std::string_view content_type() const override { return "application/x-ndjson"; }
+  enum class Nulls { kWritten, kLeftOut };
+
+  explicit NdjsonFormat(Nulls nulls) : nulls_(nulls) {}
+
+  std::string_view content_type() const override { return kNdjsonType; }
 
   void begin(std::span<const ResultColumn> columns, std::string&) override {
+    keys_.clear();
     absl::flat_hash_set<std::string> taken;
     for (const ResultColumn& column : columns) {
       // A reader keeps one value a key, so a repeated name is numbered.
@@ -89,7 +94,7 @@ class NdjsonFormat final : public ResultFormat {
       for (int repeat = 1; !taken.insert(name).second; ++repeat) {
         name = fmt::format("{}_{}", column.name, repeat);
       }
-      std::string key = keys_.empty() ? "" : ",";
+      std::string key;
       append_json_string(name, key);
       keys_.push_back(key + ':');
     }
@@ -98,6 +103,12 @@ class NdjsonFormat final : public ResultFormat {
   void add_row(const Batch& batch, std::size_t row, std::string& out) override {
     out += '{';
     for (std::size_t column = 0; column < keys_.size(); ++column) {
+      if (nulls_ == Nulls::kLeftOut && batch.columns[column].is_null(row)) {
+        continue;
+      }
+      if (out.back() != '{') {
+        out += ',';
+      }
       out += keys_[column];
       append_json_value(batch.columns[column], row, out);
     }
@@ -107,6 +118,7 @@ class NdjsonFormat final : public ResultFormat {
   void end(const StatementStats&, std::string&) override {}
 
  private:
+  const Nulls nulls_;
   std::vector<std::string> keys_;
 };
 
@@ -190,7 +202,7 @@ std::unique_ptr<ResultFormat> ResultFormat::named(std::string_view name) {
     return std::make_unique<JsonFormat>();
   }
   if (name == "ndjson") {
-    return std::make_unique<NdjsonFormat>();
+    return std::make_unique<NdjsonFormat>(NdjsonFormat::Nulls::kWritten);
   }
   if (name == "csv") {
     return std::make_unique<CsvFormat>();
@@ -200,6 +212,10 @@ std::unique_ptr<ResultFormat> ResultFormat::named(std::string_view name) {
   }
   fail(ErrorCode::kBadRequest, "there is no format {}; use json, ndjson, csv or spreadsheet",
        quoted_excerpt(name));
+}
+
+std::unique_ptr<ResultFormat> ResultFormat::sparse_ndjson() {
+  return std::make_unique<NdjsonFormat>(NdjsonFormat::Nulls::kLeftOut);
 }
 
 }  // namespace hermod::http

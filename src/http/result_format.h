@@ -16,6 +16,8 @@ class ResultFormat {
  public:
   /// "json", "ndjson", "csv" or "spreadsheet". Throws kBadRequest for any other name.
   static std::unique_ptr<ResultFormat> named(std::string_view name);
+  /// NDJSON that leaves NULLs out.
+  static std::unique_ptr<ResultFormat> sparse_ndjson();
   virtual ~ResultFormat() = default;
 
   virtual std::string_view content_type() const = 0;

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "http/body.h"
 #include "http/url.h"
-#include "ingest/limits.h"
 #include "ingest/write.h"
 
 namespace hermod::http {
@@ -15,9 +14,6 @@ namespace {
 
 /// Each key is stored for a day.
 constexpr std::size_t kMaxIdempotencyKeyBytes = 256;
-constexpr BodyLimit kRowsLimit = {.bytes = ingest::kMaxBodyBytes,
-                                  .subject = "a body, once decompressed,",
-                                  .cure = "send the rows in several requests, as hermod load does"};
 
 std::string table_of(std::string_view path) {
   path = path.substr(0, path.rfind('/'));
@@ -53,15 +49,18 @@ std::string json_of(const ingest::WriteReply& reply) {
 
 }  // namespace
 
-void serve_rows(Backend& backend, Request& request, Response& response) {
+void serve_rows(const Exchange& exchange) {
+  Request& request = exchange.request;
+  exchange.caller.require_write_access();
   ingest::WriteRequest write = {.table = table_of(request.path()),
                                 .options = ingest::WriteOptions::parse(request.options()),
                                 .idempotency_key = idempotency_key_of(request)};
-  Body body = read_body(request, kRowsLimit, backend.row_memory);
+  exchange.caller.scope.require(write.table);
+  Body body = read_rows(request, exchange.backend.row_memory);
   write.body = std::move(body.bytes);
-  const ingest::WriteReply reply = ingest::write(backend.database, std::move(write));
+  const ingest::WriteReply reply = ingest::write(exchange.backend.database, std::move(write));
   const bool all_rejected = reply.accepted == 0 && reply.rejected > 0;
-  response.send(all_rejected ? 400 : 200, kJsonType, json_of(reply));
+  exchange.response.send(all_rejected ? 400 : 200, kJsonType, json_of(reply));
 }
 
 }  // namespace hermod::http

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "http/backend.h"
-#include "http/request.h"
-#include "http/response.h"
+#include "http/exchange.h"
 
 namespace hermod::http {
 
 /// POST /v1/tables/NAME/rows.
-void serve_rows(Backend& backend, Request& request, Response& response);
+void serve_rows(const Exchange& exchange);
 
 }  // namespace hermod::http

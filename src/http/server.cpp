@@ -41,6 +41,9 @@ void Server::accept_and_serve(Threads::iterator self) {
     if (!socket) {
       settings_.connection.while_idle();
     }
+    if (socket && settings_.tls) {
+      socket->start_tls(TlsSession::of_server(*settings_.tls));
+    }
     lock.lock();
     if (socket && !stopping_) {
       serve(std::move(*socket), lock);
@@ -74,6 +77,11 @@ void Server::serve(Socket socket, std::unique_lock<std::mutex>& lock) {
   connection.serve(handler_);
   lock.lock();
   connections_.erase(entry);
+}
+
+std::size_t Server::connection_count() {
+  const std::lock_guard lock(mutex_);
+  return connections_.size();
 }
 
 void Server::stop(Clock::duration grace) {

@@ -6,6 +6,7 @@
 #include <functional>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <thread>
 
 #include "http/address.h"
@@ -18,6 +19,8 @@ struct ServerSettings {
   /// Each has a thread. One more is told 503.
   std::size_t max_connections = 1000;
   ConnectionSettings connection;
+  /// If set, every connection is encrypted.
+  std::optional<TlsContext> tls;
 };
 
 /// Serves each connection on the thread that accepted it, so that a request is read, run and
@@ -29,6 +32,8 @@ class Server {
   ~Server();
 
   const Address& address() const { return listener_.address(); }
+
+  std::size_t connection_count();
 
   /// Takes no more requests, gives those in progress `grace` to finish and then cuts them off.
   /// When it returns no handler is running.

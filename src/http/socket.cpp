@@ -25,6 +25,8 @@ using namespace std::chrono_literals;
 constexpr timeval kTick = {.tv_sec = 1, .tv_usec = 0};
 constexpr timeval kConnectTimeout = {.tv_sec = 10, .tv_usec = 0};
 constexpr std::size_t kMaxWriteParts = 4;
+/// Encrypted at a time, so that a large body is never held twice.
+constexpr std::size_t kTlsPieceBytes = 64 << 10;
 
 template <typename T>
 void set_option(int descriptor, int level, int name, const T& value) {
@@ -95,11 +97,82 @@ Socket::Socket(int descriptor) : descriptor_(descriptor) {
 
 Socket::~Socket() {
   if (descriptor_ >= 0) {
+    end_tls();
     close(descriptor_);
   }
 }
 
 std::optional<std::size_t> Socket::read(std::span<char> into, Clock::time_point deadline) {
+  return tls_ != nullptr ? read_encrypted(into, deadline) : receive(into, deadline);
+}
+
+void Socket::write(std::initializer_list<std::string_view> parts, Clock::duration patience) {
+  if (tls_ != nullptr) {
+    write_encrypted(parts, patience);
+  } else {
+    send(parts, patience);
+  }
+}
+
+std::optional<std::size_t> Socket::read_encrypted(std::span<char> into,
+                                                  Clock::time_point deadline) {
+  try {
+    while (true) {
+      if (const std::optional<std::size_t> count = tls_->decrypt(into)) {
+        return count;
+      }
+      if (const std::optional<std::size_t> fed = exchange_records(deadline); fed.value_or(0) == 0) {
+        return fed;
+      }
+    }
+  } catch (const NotTls& mistake) {
+    // The refusal is sent in the clear, for such a client to read.
+    tls_.reset();
+    throw Error(ErrorCode::kBadRequest, mistake.what());
+  }
+}
+
+void Socket::write_encrypted(std::initializer_list<std::string_view> parts,
+                             Clock::duration patience) {
+  const Clock::time_point deadline = Clock::now() + patience;
+  while (!tls_->is_established()) {
+    if (exchange_records(deadline).value_or(0) == 0) {
+      throw ConnectionLost("the TLS handshake was not completed");
+    }
+  }
+  for (std::string_view part : parts) {
+    for (; part.size() > kTlsPieceBytes; part.remove_prefix(kTlsPieceBytes)) {
+      tls_->encrypt(part.substr(0, kTlsPieceBytes));
+      send({tls_->take_output()}, patience);
+    }
+    if (!part.empty()) {
+      tls_->encrypt(part);
+    }
+  }
+  send({tls_->take_output()}, patience);
+}
+
+std::optional<std::size_t> Socket::exchange_records(Clock::time_point deadline) {
+  if (const std::string output = tls_->take_output(); !output.empty()) {
+    send({output}, deadline - Clock::now());
+  }
+  std::array<char, kTlsPieceBytes> input;
+  const std::optional<std::size_t> count = receive(input, deadline);
+  if (count.value_or(0) > 0) {
+    tls_->feed({input.data(), *count});
+  }
+  return count;
+}
+
+void Socket::end_tls() {
+  if (const std::unique_ptr<TlsSession> session = std::move(tls_)) {
+    session->say_goodbye();
+    const std::string last_words = session->take_output();
+    ::send(descriptor_, last_words.data(), last_words.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  }
+}
+
+std::optional<std::size_t> Socket::receive(std::span<char> into, Clock::time_point deadline) {
   while (Clock::now() < deadline) {
     const ssize_t count = recv(descriptor_, into.data(), into.size(), 0);
     if (count >= 0) {
@@ -112,7 +185,7 @@ std::optional<std::size_t> Socket::read(std::span<char> into, Clock::time_point 
   return std::nullopt;
 }
 
-void Socket::write(std::initializer_list<std::string_view> parts, Clock::duration patience) {
+void Socket::send(std::initializer_list<std::string_view> parts, Clock::duration patience) {
   HERMOD_CHECK(parts.size() <= kMaxWriteParts);
   std::array<iovec, kMaxWriteParts> pieces{};
   msghdr message = {.msg_iov = pieces.data()};
@@ -134,6 +207,7 @@ void Socket::write(std::initializer_list<std::string_view> parts, Clock::duratio
 }
 
 void Socket::linger(Clock::duration limit) {
+  end_tls();
   shutdown(descriptor_, SHUT_WR);
   const Clock::time_point deadline = Clock::now() + limit;
   std::array<char, 16 << 10> ignored;
@@ -144,6 +218,7 @@ void Socket::linger(Clock::duration limit) {
 }
 
 void Socket::reset_on_close() {
+  tls_.reset();
   set_option(descriptor_, SOL_SOCKET, SO_LINGER, ::linger{.l_onoff = 1, .l_linger = 0});
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <stdexcept>
@@ -10,6 +11,7 @@
 #include <utility>
 
 #include "http/address.h"
+#include "http/tls.h"
 
 namespace hermod::http {
 
@@ -21,16 +23,20 @@ class ConnectionLost : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// A blocking TCP connection; every byte of HTTP passes through it. One thread reads and writes,
-/// while any may call the const members.
+/// A blocking TCP connection, with or without TLS; every byte of HTTP passes through it. One thread
+/// reads and writes, while any may call the const members.
 class Socket {
  public:
   static Socket connect(const Address& address);
 
   /// Takes over a connected descriptor.
   explicit Socket(int descriptor);
-  Socket(Socket&& other) noexcept : descriptor_(std::exchange(other.descriptor_, -1)) {}
+  Socket(Socket&& other) noexcept
+      : descriptor_(std::exchange(other.descriptor_, -1)), tls_(std::move(other.tls_)) {}
   ~Socket();
+
+  /// Before any byte has passed. The handshake is part of the first read or write.
+  void start_tls(std::unique_ptr<TlsSession> session) { tls_ = std::move(session); }
 
   /// Waits for some bytes and returns their count: 0 once the peer has closed, and nothing once
   /// the deadline has passed, which is noticed within a second.
@@ -50,7 +56,17 @@ class Socket {
   void interrupt() const;
 
  private:
+  std::optional<std::size_t> receive(std::span<char> into, Clock::time_point deadline);
+  void send(std::initializer_list<std::string_view> parts, Clock::duration patience);
+
+  std::optional<std::size_t> read_encrypted(std::span<char> into, Clock::time_point deadline);
+  void write_encrypted(std::initializer_list<std::string_view> parts, Clock::duration patience);
+  /// Sends what the session has to say, then feeds it the peer's next bytes. Returns as read().
+  std::optional<std::size_t> exchange_records(Clock::time_point deadline);
+  void end_tls();
+
   int descriptor_;
+  std::unique_ptr<TlsSession> tls_;
 };
 
 /// A listening port. Any thread may call.

@@ -1,7 +1,5 @@
 #include "http/sql_route.h"
 
-#include <absl/strings/match.h>
-
 #include <memory>
 #include <utility>
 
@@ -74,23 +72,20 @@ class QueryTimer {
   Clock::time_point started_ = Clock::now();
 };
 
-bool has_json_body(const Request& request) {
-  const std::string type(request.header("content-type").value_or(""));
-  return absl::StartsWithIgnoreCase(type, "application/json");
-}
-
 }  // namespace
 
-void serve_sql(Backend& backend, Request& request, Response& response) {
+void serve_sql(const Exchange& exchange) {
+  Backend& backend = exchange.backend;
+  Request& request = exchange.request;
   StatementRequest statement;
   statement.apply_options(request.options());
-  ReplySink sink(ResultFormat::named(statement.format), response);
+  ReplySink sink(ResultFormat::named(statement.format), exchange.response);
 
   const Body body = read_body(request, kStatementLimit, backend.statement_memory);
   if (!body.bytes.empty() && !statement.sql.empty()) {
     fail(ErrorCode::kBadRequest, "send the statement either as the body or as q, not both");
   }
-  if (!body.bytes.empty() && has_json_body(request)) {
+  if (!body.bytes.empty() && request.has_content_type(kJsonType)) {
     statement.apply_json(body.bytes);
   } else if (!body.bytes.empty()) {
     statement.sql = view_of(body.bytes);
@@ -98,9 +93,10 @@ void serve_sql(Backend& backend, Request& request, Response& response) {
   if (statement.sql.empty()) {
     fail(ErrorCode::kBadRequest, "there is no statement; send it as the body, or as the option q");
   }
-  if (request.method() != "POST") {
-    statement.options.access = query::Access::kRead;
-  }
+  const Caller& caller = exchange.caller;
+  statement.options.access = request.method() == "POST" ? caller.access : query::Access::kRead;
+  statement.options.scope = caller.scope;
+  statement.options.caller = caller.name;
   statement.options.client_gone = [&request] { return request.client_has_gone(); };
 
   const query::StatementStats stats = [&] {

@@ -1,12 +1,10 @@
 #pragma once
 
-#include "http/backend.h"
-#include "http/request.h"
-#include "http/response.h"
+#include "http/exchange.h"
 
 namespace hermod::http {
 
 /// GET and POST /v1/sql.
-void serve_sql(Backend& backend, Request& request, Response& response);
+void serve_sql(const Exchange& exchange);
 
 }  // namespace hermod::http

@@ -70,7 +70,8 @@ class JsonCutter final : public Cutter {
   /// Where one line ends an object and the next begins one, with no comma, no value goes on.
   static std::size_t cut_between_lines(std::string_view text) {
     const std::size_t newline = text.rfind("\n{");
-    const bool is_between = newline != kNowhere && trimmed_end(text.substr(0, newline)).ends_with('}');
+    const bool is_between =
+        newline != kNowhere && trimmed_end(text.substr(0, newline)).ends_with('}');
     return is_between && !trimmed(text).starts_with('[') ? newline + 1 : 0;
   }
 };
@@ -149,6 +150,7 @@ std::unique_ptr<Cutter> make_cutter(const WriteOptions& options) {
     case Format::kCsv:
       return std::make_unique<CsvCutter>();
     case Format::kProtobuf:
+    case Format::kOtlp:
       return std::make_unique<WholeCutter>();
     case Format::kText:
     case Format::kLogfmt:

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "ingest/decompressor.h"
+#include "ingest/format/decodable.h"
 #include "ingest/format/decoder.h"
 #include "ingest/format/transcoder.h"
 #include "ingest/limits.h"
@@ -52,13 +53,7 @@ class Request {
       : request_(std::move(request)),
         options_(request_.options),
         decoder_(Decoder::create(options_)),
-        builder_(options_) {
-    if (!options_.encoding.empty()) {
-      Bytes converted;
-      append_as_utf8(view_of(request_.body), options_.encoding, converted);
-      request_.body = std::move(converted);
-    }
-  }
+        builder_(options_) {}
 
   DecodedBatch decode(const SchemaPtr& schema, Timestamp now) {
     const Input input{.text = without_byte_order_mark(view_of(request_.body))};
@@ -121,6 +116,11 @@ class Request {
 WriteReply write(table::Database& database, WriteRequest request) {
   check_body_size(request.body.size());
   Target target(database, request.table);
+  if (!is_decodable(request.options)) {
+    Bytes converted;
+    append_decodable(view_of(request.body), request.options, converted);
+    request.body = std::move(converted);
+  }
   const bool waits = request.options.wait_until_visible;
   std::optional<WriteReply> reply;
   {

@@ -9,12 +9,13 @@
 #include "base/conversion.h"
 #include "base/error.h"
 #include "base/suggestion.h"
+#include "ingest/otlp/logs.h"
 
 namespace hermod::ingest {
 namespace {
 
 constexpr auto kHelp = std::to_array<OptionHelp>({
-    {"format", "json, csv, text, logfmt or debezium"},
+    {"format", "json, csv, text, logfmt, debezium, protobuf or otlp"},
     {"encoding", "the input's, when it is not UTF-8, such as windows-1252 or utf-16"},
     {"time", "the time field of a new table"},
     {"time_format", "a strptime format, such as %d/%m/%Y %H:%M"},
@@ -35,7 +36,7 @@ constexpr auto kHelp = std::to_array<OptionHelp>({
 
 /// In the order of Format.
 constexpr auto kFormatNames =
-    std::to_array<const char*>({"json", "csv", "text", "logfmt", "debezium", "protobuf"});
+    std::to_array<const char*>({"json", "csv", "text", "logfmt", "debezium", "protobuf", "otlp"});
 
 /// The options that are kept as written.
 constexpr auto kTextOptions = std::to_array<std::pair<const char*, std::string WriteOptions::*>>({
@@ -162,6 +163,9 @@ WriteOptions WriteOptions::parse(const Settings& settings, Format default_format
     options.multiline.clear();
   }
   settle_format(options, names_format);
+  if (options.format == Format::kOtlp && options.time.empty()) {
+    options.time = otlp::kTimeField;
+  }
   return options;
 }
 

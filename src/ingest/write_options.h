@@ -12,7 +12,7 @@ namespace hermod::ingest {
 /// Names and values, as a query string, a command line or CREATE SOURCE gives them.
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
-enum class Format : std::uint8_t { kJson, kCsv, kText, kLogfmt, kDebezium, kProtobuf };
+enum class Format : std::uint8_t { kJson, kCsv, kText, kLogfmt, kDebezium, kProtobuf, kOtlp };
 
 /// How to read a body or a Kafka message. Empty strings and zeros mean "not given".
 struct WriteOptions {

@@ -143,13 +143,39 @@ class SampledLevels final : public Levels {
     }
   }
 
+  void add_source_state(std::string_view state) override {
+    source_partitions_.Add({{"state", std::string(state)}}).Increment();
+  }
+
+  void add_connections(std::uint64_t open) override {
+    add_gauge("hermod_http_connections", "Open connections of clients.", open);
+  }
+
+  void add_resources(const Resources& resources) override {
+    add_gauge("process_resident_memory_bytes", "Resident memory.", resources.resident_bytes);
+    add_gauge("hermod_memory_limit_bytes", "The memory setting.", resources.memory_limit_bytes);
+    add_gauge("hermod_disk_free_bytes", "Room left on the data directory's file system.",
+              resources.disk_free_bytes);
+    add_gauge("hermod_disk_size_bytes", "Size of the data directory's file system.",
+              resources.disk_size_bytes);
+    counters(registry_, "process_cpu_seconds_total", "User and system CPU time.")
+        .Add({})
+        .Increment(resources.cpu_seconds);
+  }
+
   std::vector<prometheus::MetricFamily> collect() const { return registry_.Collect(); }
 
  private:
+  void add_gauge(const char* name, const char* help, std::uint64_t value) {
+    gauges(registry_, name, help).Add({}).Increment(static_cast<double>(value));
+  }
+
   Registry registry_;
   std::size_t partitions_ = 0;
   Family<Gauge>& source_lag_ =
       gauges(registry_, "hermod_source_lag", "Kafka messages that are yet to be read.");
+  Family<Gauge>& source_partitions_ =
+      gauges(registry_, "hermod_source_partitions", "Partitions of Kafka sources, by state.");
   Family<Gauge>& phase_rows_ = gauges(registry_, "hermod_phase_rows", "Rows in each phase.");
   Gauge& open_segments_ =
       gauges(registry_, "hermod_open_segments", "Segments whose footer is in memory.").Add({});

@@ -33,6 +33,16 @@ void observe_job(std::string_view kind, Duration elapsed);
 void count_failed_job(std::string_view kind);
 void count_http_reply(int status);
 
+/// What the process uses of its machine, and what is left.
+struct Resources {
+  std::uint64_t resident_bytes = 0;
+  std::uint64_t memory_limit_bytes = 0;
+  double cpu_seconds = 0;
+  /// Of the file system that holds the data directory.
+  std::uint64_t disk_free_bytes = 0;
+  std::uint64_t disk_size_bytes = 0;
+};
+
 /// Levels, gathered anew for each scrape, so that a dropped source leaves no series behind.
 /// What several samplers report under the same labels is summed.
 class Levels {
@@ -45,6 +55,10 @@ class Levels {
   /// Totals since the start.
   virtual void add_cache_requests(std::string_view cache, std::uint64_t hits,
                                   std::uint64_t misses) = 0;
+  /// One more source, or partition of one, in that state.
+  virtual void add_source_state(std::string_view state) = 0;
+  virtual void add_connections(std::uint64_t open) = 0;
+  virtual void add_resources(const Resources& resources) = 0;
 };
 
 /// While it lives, every scrape calls `sample`. Make it its owner's last member: destruction

@@ -1,48 +1,18 @@
 #include "query/engine.h"
 
+#include <exception>
 #include <limits>
 #include <variant>
 
 #include "base/error.h"
 #include "base/log.h"
+#include "query/statement/permission.h"
 #include "query/statement/statements.h"
+#include "query/tail.h"
 #include "sql/parser.h"
 
 namespace hermod::query {
 namespace {
-
-template <typename... Kinds>
-bool is_any_of(const sql::Statement& statement) {
-  return (std::holds_alternative<Kinds>(statement) || ...);
-}
-
-bool returns_rows(const sql::Statement& statement) {
-  return is_any_of<sql::Query, sql::Explain, sql::ShowTables, sql::Describe, sql::ShowCreate>(
-      statement);
-}
-
-Access access_needed(const sql::Statement& statement) {
-  if (returns_rows(statement)) {
-    return Access::kRead;
-  }
-  if (const auto* maintain = std::get_if<sql::MaintainTable>(&statement)) {
-    const bool publishes = maintain->action == sql::TableAction::kCommit ||
-                           maintain->action == sql::TableAction::kFlush;
-    return publishes ? Access::kWrite : Access::kAdmin;
-  }
-  const bool writes = is_any_of<sql::Insert, sql::Update, sql::Delete, sql::CreateTable>(statement);
-  return writes ? Access::kWrite : Access::kAdmin;
-}
-
-void require_access(const sql::Statement& statement, Access granted) {
-  const Access needed = access_needed(statement);
-  if (needed <= granted) {
-    return;
-  }
-  fail(ErrorCode::kForbidden, "this statement needs {} access, and the request may only {}",
-       needed == Access::kAdmin ? "admin" : "write",
-       granted == Access::kRead ? "read, as with any GET" : "read and write");
-}
 
 /// What `_queries` and the log may show. A source's settings can hold a password.
 std::string_view public_text(const sql::Statement& statement, std::string_view text) {
@@ -63,21 +33,28 @@ StatementStats stats_of(Execution& execution) {
 /// Logs a statement that turns out slow, whether it succeeds or fails.
 class SlowStatementWatch {
  public:
-  SlowStatementWatch(Execution& execution, std::string_view text, std::chrono::milliseconds limit)
-      : execution_(execution), text_(text), limit_(limit) {}
+  SlowStatementWatch(Execution& execution, std::string_view text, std::string_view caller,
+                     std::chrono::milliseconds limit)
+      : execution_(execution), text_(text), caller_(caller), limit_(limit) {}
   SlowStatementWatch(const SlowStatementWatch&) = delete;
 
   ~SlowStatementWatch() {
     const StatementStats stats = stats_of(execution_);
     if (stats.elapsed_ms > static_cast<double>(limit_.count())) {
-      log::warn("slow statement: {:.0f} ms, {} rows scanned, {} bytes read: {}", stats.elapsed_ms,
-                stats.rows_scanned, stats.bytes_read, statement_excerpt(text_));
+      log::event(log::Level::kWarning, "slow statement",
+                 {{"elapsed_ms", static_cast<std::uint64_t>(stats.elapsed_ms)},
+                  {"rows_scanned", stats.rows_scanned},
+                  {"bytes_read", stats.bytes_read},
+                  {"outcome", std::uncaught_exceptions() > 0 ? "failed" : "ok"},
+                  {"token", caller_},
+                  {"sql", statement_excerpt(text_)}});
     }
   }
 
  private:
   Execution& execution_;
   std::string_view text_;
+  std::string_view caller_;
   std::chrono::milliseconds limit_;
 };
 
@@ -101,6 +78,12 @@ struct Engine::State {
             .is_abandoned = options.client_gone};
   }
 
+  Services services_for(const StatementOptions& options) const {
+    Services scoped = services;
+    scoped.scope = options.scope;
+    return scoped;
+  }
+
   const EngineSettings settings;
   ThreadPool& pool;
   MemoryBudget& memory;
@@ -121,19 +104,28 @@ StatementStats Engine::execute(std::string_view text, const StatementOptions& op
   context.reserve(tree_memory, sql::estimated_tree_bytes(text), "The statement's syntax tree",
                   "Split it into shorter statements");
   const sql::Statement statement = sql::parse_statement(text, options.parameters);
-  require_access(statement, options.access);
+  require_permission(statement, options.access, options.scope);
 
-  Catalog catalog(state_->services);
-  Execution execution{state_->services, catalog, context, current_time(), sink};
+  const Services services = state_->services_for(options);
+  Catalog catalog(services);
+  Execution execution{services, catalog, context, current_time(), sink};
   const std::string_view shown = public_text(statement, text);
   const RunningStatements::Listing listing(state_->running, shown, execution.now, context);
-  const SlowStatementWatch watch(execution, shown, state_->settings.slow_statement);
+  const SlowStatementWatch watch(execution, shown, options.caller, state_->settings.slow_statement);
 
   std::visit([&](const auto& kind) { run(kind, execution); }, statement);
   if (!returns_rows(statement)) {
     sink.begin({});
   }
   return stats_of(execution);
+}
+
+std::unique_ptr<Tail> Engine::tail(std::string_view table, std::string_view where,
+                                   const StatementOptions& options) {
+  QuerySettings settings = state_->settings_for(options);
+  // One thread gives the rows in their order.
+  settings.workers = Workers();
+  return std::make_unique<Tail>(state_->services_for(options), std::move(settings), table, where);
 }
 
 void Engine::cancel_all() {

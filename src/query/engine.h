@@ -13,6 +13,7 @@
 #include "base/memory_budget.h"
 #include "base/thread_pool.h"
 #include "base/value.h"
+#include "query/access.h"
 #include "query/result.h"
 
 namespace hermod::table {
@@ -24,12 +25,7 @@ class Sources;
 
 namespace hermod::query {
 
-/// What a statement may do. Each level includes those before it.
-enum class Access : std::uint8_t {
-  kRead,   ///< SELECT, EXPLAIN, SHOW and DESCRIBE.
-  kWrite,  ///< Also INSERT, UPDATE, DELETE, COMMIT, FLUSH and CREATE TABLE.
-  kAdmin,
-};
+class Tail;
 
 struct StatementOptions {
   /// For `?` and `$1`.
@@ -43,6 +39,9 @@ struct StatementOptions {
   bool plain_plan = false;
   /// A statement that needs more is refused with kForbidden.
   Access access = Access::kAdmin;
+  TableScope scope;
+  /// Who asks, for the log.
+  std::string_view caller;
   /// If set, asked every few milliseconds, from any thread. Once true, the statement is cancelled.
   std::function<bool()> client_gone;
 };
@@ -65,6 +64,10 @@ class Engine {
   /// Runs one statement on the calling thread, helped by the pool. On return its effect is durable
   /// and visible. Throws Error, possibly after the sink has had rows.
   StatementStats execute(std::string_view text, const StatementOptions& options, ResultSink& sink);
+
+  /// Follows a table's commits; see Tail, which must not outlive the engine.
+  std::unique_ptr<Tail> tail(std::string_view table, std::string_view where,
+                             const StatementOptions& options);
 
   /// Makes every running statement fail with kCancelled soon; for shutting down.
   void cancel_all();

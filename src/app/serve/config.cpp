@@ -5,14 +5,17 @@
 #include <absl/strings/str_split.h>
 #include <toml++/toml.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
 
+#include "app/serve/tokens.h"
 #include "base/byte_size.h"
 #include "base/conversion.h"
 #include "base/error.h"
 #include "base/suggestion.h"
+#include "base/time_unit.h"
 
 namespace hermod::app {
 namespace {
@@ -20,6 +23,8 @@ namespace {
 /// Below this, a few requests of the usual size would not fit.
 constexpr std::size_t kMinMemoryBytes = 64'000'000;
 constexpr std::int64_t kMaxThreads = 1024;
+/// Each has a thread.
+constexpr std::int64_t kMaxConnections = 30'000;
 
 [[noreturn]] void fail_value(const std::string& value, std::string_view expected) {
   fail(ErrorCode::kBadRequest, "{} is not {}", quoted_excerpt(value), expected);
@@ -31,6 +36,21 @@ bool parse_switch(const std::string& value) {
     fail_value(value, "true or false");
   }
   return on;
+}
+
+std::size_t parse_count(const std::string& value, std::int64_t most) {
+  const std::int64_t count = parse_bigint(value).value_or(0);
+  if (count < 1 || count > most) {
+    fail_value(value, fmt::format("a number from 1 to {}", most));
+  }
+  return count;
+}
+
+std::string parse_file_name(const std::string& value) {
+  if (value.empty()) {
+    fail_value(value, "a file");
+  }
+  return value;
 }
 
 void set_data(Config& config, const std::string& value) {
@@ -52,11 +72,11 @@ void set_memory(Config& config, const std::string& value) {
 }
 
 void set_threads(Config& config, const std::string& value) {
-  const std::int64_t threads = parse_bigint(value).value_or(0);
-  if (threads < 1 || threads > kMaxThreads) {
-    fail_value(value, fmt::format("a number from 1 to {}", kMaxThreads));
-  }
-  config.threads = threads;
+  config.threads = parse_count(value, kMaxThreads);
+}
+
+void add_admin_token(Config& config, const std::string& value) {
+  add_token({.secret = value, .bearer = {.name = "admin_token"}}, config.tokens);
 }
 
 void set_no_auth(Config& config, const std::string& value) {
@@ -67,6 +87,42 @@ void add_allowed_hosts(Config& config, const std::string& value) {
   for (const absl::string_view host : absl::StrSplit(value, ',', absl::SkipWhitespace())) {
     config.allowed_hosts.emplace_back(absl::StripAsciiWhitespace(host));
   }
+}
+
+void set_tls_certificate(Config& config, const std::string& value) {
+  config.tls_certificate = parse_file_name(value);
+}
+
+void set_tls_key(Config& config, const std::string& value) {
+  config.tls_key = parse_file_name(value);
+}
+
+void set_max_connections(Config& config, const std::string& value) {
+  config.max_connections = parse_count(value, kMaxConnections);
+}
+
+void set_log_format(Config& config, const std::string& value) {
+  if (value != "text" && value != "json") {
+    fail_value(value, "text or json");
+  }
+  config.log_format = value == "json" ? log::Format::kJson : log::Format::kText;
+}
+
+void set_slow_query(Config& config, const std::string& value) {
+  const std::optional<Interval> interval = Interval::parse(value);
+  const std::int64_t length = interval ? interval->fixed_length().value_or(-1) : -1;
+  if (length < 0) {
+    fail_value(value, "a time such as 500ms or 5s");
+  }
+  config.slow_query = std::chrono::milliseconds(length / kOneMillisecond);
+}
+
+void set_elasticsearch_version(Config& config, const std::string& value) {
+  if (std::ranges::count(value, '.') != 2 ||
+      value.find_first_not_of("0123456789.") != std::string::npos) {
+    fail_value(value, "a version such as 8.17.0");
+  }
+  config.elasticsearch_version = value;
 }
 
 void set_demo(Config& config, const std::string& value) {
@@ -84,17 +140,27 @@ constexpr std::array kSettings = {
     Setting{{"memory", "SIZE", "A ceiling, as 4GB (half of the machine's or cgroup's)"},
             set_memory},
     Setting{{"threads", "COUNT", "Cores that one query or job may use (all)"}, set_threads},
+    Setting{{"admin_token", "TOKEN", "A token that may do anything; safer as HERMOD_ADMIN_TOKEN"},
+            add_admin_token},
     Setting{{"no_auth", "", "Let whoever reaches an address beyond loopback do anything"},
             set_no_auth},
     Setting{{"allow_host", "NAME", "Another name that clients call this server by; * for any"},
             add_allowed_hosts},
+    Setting{{"tls_certificate", "FILE", "Serve HTTPS with this PEM certificate and its chain"},
+            set_tls_certificate},
+    Setting{{"tls_key", "FILE", "The certificate's private key, as PEM"}, set_tls_key},
+    Setting{{"max_connections", "COUNT", "Clients served at once (1000)"}, set_max_connections},
+    Setting{{"log_format", "FORMAT", "text or json (text)"}, set_log_format},
+    Setting{{"slow_query", "TIME", "Log the statements that take longer (1s)"}, set_slow_query},
+    Setting{{"elasticsearch_version", "VERSION", "What shippers are told at GET / (8.17.0)"},
+            set_elasticsearch_version},
     Setting{{"demo", "", "Run a Kafka broker inside, with generated logs flowing"}, set_demo},
 };
 
 /// `source` says where the setting was found.
 void apply(Config& config, std::string_view name, const std::string& value,
            std::string_view source) {
-  std::vector<std::string> known;
+  std::vector<std::string> known = {"tokens"};
   for (const Setting& setting : kSettings) {
     known.emplace_back(setting.help.name);
     if (setting.help.name != name) {
@@ -129,13 +195,61 @@ std::string text_of(const toml::node& node) {
   return node.value_or(std::string());
 }
 
+std::vector<std::string> strings_of(const toml::node& node) {
+  const toml::array* list = node.as_array();
+  if (list == nullptr || !(list->empty() || list->is_homogeneous(toml::node_type::string))) {
+    fail(ErrorCode::kBadRequest, R"(tables must be a list of names, as in ["web", "app_*"])");
+  }
+  std::vector<std::string> strings;
+  for (const toml::node& item : *list) {
+    strings.push_back(text_of(item));
+  }
+  return strings;
+}
+
+http::Token token_of(const toml::table& entry) {
+  const std::array<std::string, 4> known = {"token", "name", "role", "tables"};
+  for (const auto& [key, node] : entry) {
+    if (std::ranges::count(known, key.str()) == 0) {
+      const std::string suggestion = suggestion_for(key.str(), known);
+      fail(ErrorCode::kBadRequest, "a token has no key {}{}", quoted_excerpt(key.str()),
+           suggestion.empty() ? "; other settings go above the first [[tokens]]" : suggestion);
+    }
+  }
+  const toml::node* tables = entry.get("tables");
+  return {.secret = entry["token"].value_or(std::string()),
+          .bearer = {.name = entry["name"].value_or(std::string()),
+                     .access = parse_role(entry["role"].value_or(std::string())),
+                     .scope = tables != nullptr ? parse_tables(strings_of(*tables))
+                                                : query::TableScope()}};
+}
+
+void apply_tokens(Config& config, const toml::node& entries, const std::string& file) {
+  if (!entries.is_array_of_tables()) {
+    fail(ErrorCode::kBadRequest, "{}:{}: put each token under a line [[tokens]] of its own", file,
+         entries.source().begin.line);
+  }
+  for (const toml::node& entry : *entries.as_array()) {
+    try {
+      add_token(token_of(*entry.as_table()), config.tokens);
+    } catch (const Error& error) {
+      fail(error.code(), "{}:{}: {}", file, entry.source().begin.line, error.what());
+    }
+  }
+}
+
 void apply_file(Config& config, const std::string& file) {
   if (std::error_code ignored; std::filesystem::is_directory(file, ignored)) {
     fail(ErrorCode::kBadRequest, "{} is a directory, not a TOML file", file);
   }
   try {
     for (const auto& [key, node] : toml::parse_file(file)) {
-      apply(config, key.str(), text_of(node), fmt::format("{}:{}", file, key.source().begin.line));
+      if (key.str() == "tokens") {
+        apply_tokens(config, node, file);
+      } else {
+        apply(config, key.str(), text_of(node),
+              fmt::format("{}:{}", file, key.source().begin.line));
+      }
     }
   } catch (const toml::parse_error& error) {
     const auto line = error.source().begin.line;
@@ -150,6 +264,23 @@ void apply_variables(Config& config) {
     if (const char* value = std::getenv(variable.c_str()); value != nullptr && *value != '\0') {
       apply(config, setting.help.name, value, variable);
     }
+  }
+}
+
+void check_combination(const Config& config) {
+  if (config.tls_certificate.empty() != config.tls_key.empty()) {
+    fail(ErrorCode::kBadRequest, "TLS needs both tls_certificate and tls_key");
+  }
+  if (config.no_auth && !config.tokens.empty()) {
+    fail(ErrorCode::kBadRequest,
+         "no_auth is set, and yet there are tokens; remove one or the other");
+  }
+  if (!http::is_loopback(config.listen.host) && !config.no_auth && config.tokens.empty()) {
+    fail(ErrorCode::kBadRequest,
+         "{} can be reached from other machines, and with no access token anyone there could read "
+         "and drop every table; set HERMOD_ADMIN_TOKEN, add [[tokens]] to the configuration, or "
+         "say --no-auth if the network is trusted",
+         config.listen.to_string());
   }
 }
 
@@ -172,12 +303,7 @@ Config read_config(const std::string& file, const ingest::Settings& flags) {
   for (const auto& [name, value] : flags) {
     apply(config, name, value, "the command line");
   }
-  if (!http::is_loopback(config.listen.host) && !config.no_auth) {
-    fail(ErrorCode::kBadRequest,
-         "{} can be reached from other machines, and with no access token anyone there could read "
-         "and drop every table; listen on 127.0.0.1, or say --no-auth if the network is trusted",
-         config.listen.to_string());
-  }
+  check_combination(config);
   return config;
 }
 

@@ -1,12 +1,15 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/log.h"
 #include "http/address.h"
+#include "http/gate.h"
 #include "ingest/write_options.h"
 
 namespace hermod::app {
@@ -19,8 +22,16 @@ struct Config {
   http::Address listen = {.host = "127.0.0.1", .port = 7440};
   std::optional<std::size_t> memory_bytes;
   std::optional<std::size_t> threads;
+  std::vector<http::Token> tokens;
   bool no_auth = false;
   std::vector<std::string> allowed_hosts;
+  /// Both or neither.
+  std::string tls_certificate;
+  std::string tls_key;
+  std::size_t max_connections = 1000;
+  log::Format log_format = log::Format::kText;
+  std::chrono::milliseconds slow_query = std::chrono::seconds(1);
+  std::string elasticsearch_version = "8.17.0";
   bool demo = false;
 };
 

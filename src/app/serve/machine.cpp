@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ctime>
 #include <fstream>
 #include <string>
 #include <thread>
@@ -82,6 +83,15 @@ Machine Machine::measure(const path& root) {
     apply_cpu_limit(cgroup, machine);
   }
   return machine;
+}
+
+std::size_t resident_bytes() {
+  const std::vector<std::size_t> pages = numbers_in("/proc/self/statm");
+  return pages.size() < 2 ? 0 : pages[1] * sysconf(_SC_PAGESIZE);
+}
+
+double cpu_seconds() {
+  return static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
 }
 
 void raise_open_file_limit() {

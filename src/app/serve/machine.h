@@ -14,6 +14,10 @@ struct Machine {
   std::size_t cores = 0;
 };
 
+/// Of this process, now.
+std::size_t resident_bytes();
+double cpu_seconds();
+
 /// From the usual 1,024 to all that the system allows, for connections and segment files.
 void raise_open_file_limit();
 

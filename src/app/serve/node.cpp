@@ -1,18 +1,25 @@
 #include "app/serve/node.h"
 
+#include <filesystem>
+
+#include "app/serve/machine.h"
+
 namespace hermod::app {
 
-Node::Node(const std::string& directory, std::size_t memory_bytes, std::size_t threads)
-    : memory_(memory_bytes),
+Node::Node(const Config& config)
+    : config_(config),
+      memory_(*config.memory_bytes),
       body_memory_(memory_.ingest.limit() / 2, &memory_.ingest),
-      threads_(threads),
-      database_({.directory = directory, .memory = memory_, .threads = threads_}),
+      threads_(*config.threads),
+      database_({.directory = *config.data, .memory = memory_, .threads = threads_}),
       sources_(database_),
-      engine_(database_, sources_, threads_, memory_.queries),
+      engine_(database_, sources_, threads_, memory_.queries,
+              {.slow_statement = config.slow_query}),
       backend_{.database = database_,
                .engine = engine_,
                .row_memory = body_memory_,
-               .statement_memory = memory_.queries},
+               .statement_memory = memory_.queries,
+               .elasticsearch_version = config.elasticsearch_version},
       sampler_([this](metrics::Levels& levels) { report_levels(levels); }) {}
 
 void Node::close() {
@@ -27,6 +34,16 @@ void Node::report_levels(metrics::Levels& levels) {
   levels.add_memory_bytes("jobs", memory_.jobs.used());
   const storage::BlockCache::Counts blocks = database_.cache().counts();
   levels.add_cache_requests("block", blocks.hits, blocks.misses);
+  for (const ingest::SourceStatus& source : sources_.status()) {
+    levels.add_source_state(source.state);
+  }
+  std::error_code failure;
+  const std::filesystem::space_info disk = std::filesystem::space(*config_.data, failure);
+  levels.add_resources({.resident_bytes = resident_bytes(),
+                        .memory_limit_bytes = *config_.memory_bytes,
+                        .cpu_seconds = cpu_seconds(),
+                        .disk_free_bytes = failure ? 0 : disk.available,
+                        .disk_size_bytes = failure ? 0 : disk.capacity});
 }
 
 }  // namespace hermod::app

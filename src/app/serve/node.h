@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <string>
 
+#include "app/serve/config.h"
 #include "base/memory_budget.h"
 #include "base/thread_pool.h"
 #include "http/backend.h"
@@ -16,8 +17,8 @@ namespace hermod::app {
 /// All of a server behind its routes, wired together.
 class Node {
  public:
-  /// Recovers the directory and starts its sources.
-  Node(const std::string& directory, std::size_t memory_bytes, std::size_t threads);
+  /// Recovers the data directory and starts its sources. Nothing may be absent from `config`.
+  explicit Node(const Config& config);
 
   http::Backend& backend() { return backend_; }
   ingest::Sources& sources() { return sources_; }
@@ -28,6 +29,7 @@ class Node {
  private:
   void report_levels(metrics::Levels& levels);
 
+  const Config config_;
   MemoryPlan memory_;
   /// Part of the ingest budget, so that waiting bodies leave room for decoding them.
   MemoryBudget body_memory_;

@@ -46,38 +46,52 @@ class StopSignals {
   sigset_t signals_{};
 };
 
-http::SiteGuard guard_for(const Config& config) {
+http::Gate gate_for(const Config& config) {
   std::vector<std::string> names = config.allowed_hosts;
   names.push_back(config.listen.host);
   if (std::array<char, HOST_NAME_MAX + 1> own{}; gethostname(own.data(), HOST_NAME_MAX) == 0) {
     names.emplace_back(own.data());
   }
-  return http::SiteGuard(std::move(names));
+  return {config.tokens, std::move(names)};
+}
+
+http::ServerSettings server_settings_for(const Config& config) {
+  http::ServerSettings settings = {.max_connections = config.max_connections,
+                                   .connection = {.while_idle = release_thread_cache}};
+  if (!config.tls_certificate.empty()) {
+    settings.tls = http::TlsContext::of_server(config.tls_certificate, config.tls_key);
+  }
+  return settings;
 }
 
 /// Listens first and recovers second, so that probes can tell starting from dead.
 class Service {
  public:
   explicit Service(const Config& config)
-      : api_(guard_for(config)),
-        server_(config.listen,
-                [this](http::Request& request, http::Response& response) {
-                  api_.handle(request, response);
-                },
-                {.connection = {.while_idle = release_thread_cache}}) {}
+      : config_(config),
+        api_(gate_for(config)),
+        server_(
+            config.listen,
+            [this](http::Request& request, http::Response& response) {
+              api_.handle(request, response);
+            },
+            server_settings_for(config)),
+        sampler_([this](metrics::Levels& levels) {
+          levels.add_connections(server_.connection_count());
+        }) {}
 
-  std::string url() const { return "http://" + server_.address().to_string(); }
+  std::string url() const {
+    return fmt::format("{}://{}", config_.tls_certificate.empty() ? "http" : "https",
+                       server_.address().to_string());
+  }
 
-  Node& recover(const std::string& directory, const Config& config) {
+  Node& recover() {
     const http::Clock::time_point started = http::Clock::now();
-    const Machine machine = Machine::measure();
-    const std::size_t memory = config.memory_bytes.value_or(machine.memory_bytes / 2);
-    const std::size_t threads = config.threads.value_or(machine.cores);
-    node_.emplace(directory, memory, threads);
+    node_.emplace(config_);
     const std::chrono::duration<double> elapsed = http::Clock::now() - started;
-    log::info("opened {} in {}, with {} of memory and {}", directory,
-              describe_seconds(elapsed.count()), format_byte_size(memory),
-              count_of(threads, "thread"));
+    log::info("opened {} in {}, with {} of memory and {}", *config_.data,
+              describe_seconds(elapsed.count()), format_byte_size(*config_.memory_bytes),
+              count_of(*config_.threads, "thread"));
     return *node_;
   }
 
@@ -87,34 +101,40 @@ class Service {
   }
 
   void close() {
+    node_->backend().is_stopping = true;
     server_.stop(kDrainTime);
     node_->close();
   }
 
  private:
-  // The server comes last, so that no request outlives the node.
+  const Config& config_;
+  // The server comes after the node, so that no request outlives that.
   std::optional<Node> node_;
   http::Api api_;
   http::Server server_;
+  metrics::Sampler sampler_;
 };
 
 }  // namespace
 
-int serve(const Config& config) {
+int serve(Config config) {
   StopSignals stop_signals;
   // A closed log or a limit on file sizes is then an error from write(), not the end.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   raise_open_file_limit();
+  log::set_format(config.log_format);
 
   std::optional<TemporaryDirectory> temporary;
-  std::string directory = config.data.value_or(std::string(kDefaultDataDirectory));
-  if (config.demo && !config.data) {
-    directory = temporary.emplace().path();
+  if (!config.data) {
+    config.data = config.demo ? temporary.emplace().path() : std::string(kDefaultDataDirectory);
   }
+  const Machine machine = Machine::measure();
+  config.memory_bytes = config.memory_bytes.value_or(machine.memory_bytes / 2);
+  config.threads = config.threads.value_or(machine.cores);
 
   Service service(config);
-  Node& node = service.recover(directory, config);
+  Node& node = service.recover();
   std::optional<Demo> demo;
   if (config.demo) {
     demo.emplace(node);

@@ -5,6 +5,6 @@
 namespace hermod::app {
 
 /// `hermod serve`: runs until SIGTERM or SIGINT, then drains and flushes. Returns the exit status.
-int serve(const Config& config);
+int serve(Config config);
 
 }  // namespace hermod::app

@@ -15,6 +15,8 @@ std::unique_ptr<Decoder> Decoder::create(const WriteOptions& options) {
     case Format::kProtobuf:
       return make_protobuf_decoder(options);
     case Format::kJson:
+    // Has become JSON by now: see append_decodable.
+    case Format::kOtlp:
       break;
   }
   return make_json_decoder();

@@ -1,6 +1,7 @@
 #include "ingest/kafka/message_batch.h"
 
 #include "base/error.h"
+#include "ingest/format/decodable.h"
 #include "ingest/format/tombstone.h"
 #include "ingest/format/transcoder.h"
 
@@ -33,20 +34,16 @@ void MessageBatch::add(const KafkaMessage& message) {
   bytes_.push_back('\n');
   const std::size_t value_begin = bytes_.size();
   const std::string_view value = message.value.value_or("");
-  if (options_.encoding.empty()) {
+  try {
+    append_decodable(value, options_, bytes_);
+  } catch (const Error& error) {
+    copy.problem = error.what();
+    bytes_.resize(value_begin);
     bytes_.append(value);
-  } else {
-    try {
-      append_as_utf8(value, options_.encoding, bytes_);
-    } catch (const Error&) {
-      copy.has_wrong_encoding = true;
-      bytes_.resize(value_begin);
-      bytes_.append(value);
-    }
   }
   copy.value_bytes = bytes_.size() - value_begin;
   bytes_.push_back('\n');
-  messages_.push_back(copy);
+  messages_.push_back(std::move(copy));
 }
 
 void MessageBatch::clear() {
@@ -64,8 +61,8 @@ void MessageBatch::add_rows(const Message& message, RowBuilder& rows) {
     add_tombstone(key, rows);
     return;
   }
-  if (message.has_wrong_encoding) {
-    rows.reject(value, fmt::format("the message is not {}", options_.encoding));
+  if (!message.problem.empty()) {
+    rows.reject(value, message.problem);
     return;
   }
   const std::uint64_t rows_before = rows.row_count() + rows.rejected_count();
@@ -83,8 +80,9 @@ void MessageBatch::add_rows(const Message& message, RowBuilder& rows) {
     return;
   }
   if (options_.format == Format::kCsv && !trimmed(value.text).empty()) {
-    rows.reject(value, "the message is a header with no rows; name the columns in the source's "
-                       "columns setting if messages have no header");
+    rows.reject(value,
+                "the message is a header with no rows; name the columns in the source's "
+                "columns setting if messages have no header");
   } else {
     skipped_.push_back(message.partition);
   }

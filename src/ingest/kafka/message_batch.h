@@ -41,7 +41,8 @@ class MessageBatch {
     std::size_t key_bytes = 0;
     std::size_t value_bytes = 0;
     bool is_tombstone = false;
-    bool has_wrong_encoding = false;
+    /// Why its value could not be made decodable, if so.
+    std::string problem;
   };
 
   void add_rows(const Message& message, RowBuilder& rows);

@@ -3,6 +3,7 @@
 #include "base/conversion.h"
 #include "base/error.h"
 #include "base/suggestion.h"
+#include "query/statement/scoped_rejects.h"
 #include "query/statement/system_tables.h"
 #include "sql/names.h"
 #include "sql/parser.h"
@@ -20,15 +21,28 @@ Relation Catalog::resolve(const sql::Name& name) {
   return std::move(*relation);
 }
 
-std::optional<Relation> Catalog::resolve_exactly(const std::string& spelling) {
+table::SnapshotPtr Catalog::snapshot_of(const std::string& spelling) {
   for (const table::SnapshotPtr& snapshot : pinned_) {
     if (snapshot->definition->name == spelling) {
-      return StoredTable{snapshot};
+      return snapshot;
     }
   }
   if (const table::TablePtr table = services_.database.find_table(spelling)) {
     pin(table->snapshot());
-    return StoredTable{pinned_.back()};
+    return pinned_.back();
+  }
+  return nullptr;
+}
+
+std::optional<Relation> Catalog::resolve_exactly(const std::string& spelling) {
+  if (!services_.scope.contains(spelling)) {
+    if (spelling == table::kRejectsTable) {
+      return StoredTable{scoped_rejects(snapshot_of(spelling), services_, *this)};
+    }
+    return compute_system_table(spelling, services_);
+  }
+  if (table::SnapshotPtr snapshot = snapshot_of(spelling)) {
+    return StoredTable{std::move(snapshot)};
   }
   if (spelling == forbidden_view_) {
     fail(ErrorCode::kBadRequest, "the view {} would be defined by itself",
@@ -41,7 +55,7 @@ std::optional<Relation> Catalog::resolve_exactly(const std::string& spelling) {
 }
 
 std::optional<std::string> Catalog::find(const sql::Name& name) const {
-  if (services_.database.find_table(name.text) != nullptr) {
+  if (services_.scope.contains(name.text) && services_.database.find_table(name.text) != nullptr) {
     return name.text;
   }
   const std::vector<std::string> names = all_names();
@@ -59,6 +73,7 @@ std::string Catalog::spelling_of(const sql::Name& name) const {
 
 table::TablePtr Catalog::stored_table(const sql::Name& name) const {
   const std::string spelling = spelling_of(name);
+  services_.scope.require(spelling);
   table::TablePtr table = services_.database.find_table(spelling);
   if (table != nullptr) {
     return table;
@@ -89,8 +104,11 @@ std::optional<std::string> Catalog::view_text(std::string_view spelling) const {
 }
 
 std::vector<std::string> Catalog::all_names() const {
-  std::vector<std::string> names = services_.database.table_names();
-  for (table::StoredObject& view : services_.database.objects(table::ObjectKind::kView)) {
+  std::vector<std::string> names = services_.table_names();
+  if (services_.scope.is_limited()) {
+    names.emplace_back(table::kRejectsTable);
+  }
+  for (table::StoredObject& view : services_.views()) {
     names.push_back(std::move(view.name));
   }
   const std::vector<std::string> system = system_table_names();
@@ -99,6 +117,7 @@ std::vector<std::string> Catalog::all_names() const {
 }
 
 void Catalog::fail_unknown(const sql::Name& name) const {
+  services_.scope.require(name.text);
   const std::string suggestion = suggestion_for(name.text, all_names());
   fail_at(name.position, ErrorCode::kUnknownTable, "there is no table {}{}",
           quoted_excerpt(name.text), suggestion.empty() ? "; SHOW TABLES lists them" : suggestion);

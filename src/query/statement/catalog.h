@@ -9,7 +9,8 @@
 
 namespace hermod::query {
 
-/// What the names of tables, views and system tables mean to one statement.
+/// What the names of tables, views and system tables mean to one statement. It finds nothing
+/// outside the request's scope, and so statements must look every name up here.
 class Catalog final : public NameResolver {
  public:
   explicit Catalog(const Services& services) : services_(services) {}
@@ -34,6 +35,7 @@ class Catalog final : public NameResolver {
 
  private:
   std::vector<std::string> all_names() const;
+  table::SnapshotPtr snapshot_of(const std::string& spelling);
   std::optional<Relation> resolve_exactly(const std::string& spelling);
   [[noreturn]] void fail_unknown(const sql::Name& name) const;
 

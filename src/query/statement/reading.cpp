@@ -52,9 +52,9 @@ void run(const sql::Explain& explain, Execution& execution) {
 }
 
 void run(const sql::ShowTables& /*show*/, Execution& execution) {
-  std::vector<std::string> names = execution.database().table_names();
+  std::vector<std::string> names = execution.services.table_names();
   std::erase(names, table::kRejectsTable);
-  for (table::StoredObject& view : execution.database().objects(table::ObjectKind::kView)) {
+  for (table::StoredObject& view : execution.services.views()) {
     names.push_back(std::move(view.name));
   }
   std::sort(names.begin(), names.end());

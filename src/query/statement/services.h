@@ -1,20 +1,28 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "ingest/sources.h"
+#include "query/access.h"
 #include "query/statement/running_statements.h"
 #include "table/database.h"
 
 namespace hermod::query {
 
-/// The parts of a server that statements act on and system tables show.
+/// The parts of a server that statements act on and system tables show, as one request sees them.
 struct Services {
+  /// Those within the scope, sorted.
+  std::vector<std::string> table_names() const;
+  std::vector<table::StoredObject> views() const;
+
   table::Database& database;
   ingest::Sources& sources;
   RunningStatements& running;
   std::string_view node_name;
   Timestamp started = 0;
+  TableScope scope;
 };
 
 }  // namespace hermod::query

@@ -16,7 +16,7 @@ constexpr Type kInteger = Type::kBigint;
 /// One at a time, so that idle tables can close again. A table dropped meanwhile is left out.
 void for_each_table(const Services& services,
                     const std::function<void(const Value& name, const table::Snapshot&)>& visit) {
-  for (const std::string& name : services.database.table_names()) {
+  for (const std::string& name : services.table_names()) {
     if (const table::TablePtr table = services.database.find_table(name)) {
       visit(text_value(name), *table->snapshot());
     }
@@ -75,7 +75,7 @@ ComputedTable tables(const Services& services) {
                  count_value(snapshot.schema().columns().size()),
                  text_value(create_table_sql(*snapshot.definition))});
   });
-  for (const table::StoredObject& view : services.database.objects(table::ObjectKind::kView)) {
+  for (const table::StoredObject& view : services.views()) {
     out.add_row({text_value(view.name),
                  text_value("view"),
                  {},
@@ -141,6 +141,9 @@ ComputedTable sources(const Services& services) {
                             {"state", kString},
                             {"error", kString}});
   for (const ingest::SourceStatus& source : services.sources.status()) {
+    if (!services.scope.contains(source.table)) {
+      continue;
+    }
     out.add_row({text_value(source.name), text_value(source.table), text_value(source.brokers),
                  text_value(source.topic), integer_or_null(source.partition),
                  integer_or_null(source.next_offset), integer_or_null(source.lag),
@@ -159,6 +162,9 @@ ComputedTable jobs(const Services& services) {
                             {"seconds", Type::kDouble},
                             {"error", kString}});
   for (const table::JobStatus& job : services.database.jobs()) {
+    if (!services.scope.contains(job.table_name)) {
+      continue;
+    }
     out.add_row({count_value(job.id), text_or_null(job.table_name), text_value(job.kind),
                  text_value(job.state), Value::timestamp(job.started), Value::real(job.seconds),
                  text_or_null(job.error)});
@@ -173,6 +179,10 @@ ComputedTable queries(const Services& services) {
                             {"rows_scanned", kInteger},
                             {"memory_bytes", kInteger},
                             {"sql", kString}});
+  // A statement's text may quote any table's values.
+  if (services.scope.is_limited()) {
+    return std::move(out).finish();
+  }
   for (const RunningStatement& statement : services.running.list()) {
     out.add_row({Value::bigint(statement.id), Value::timestamp(statement.started),
                  Value::real(statement.elapsed_ms), count_value(statement.rows_scanned),
