@@ -82,6 +82,15 @@ export function describeSearch({ server, open }) {
       );
     });
 
+    it("turns field:value into a filter", async (test) => {
+      const page = await search(test, {});
+      await shows(page, ".total", "360 rows");
+      await submit(page, 'refused service:"cart" -status:500 by:db');
+      await shows(page, ".chip", "service = cart", "status ≠ 500");
+      await shows(page, ".total", "6 rows");
+      assert.equal(await page.getByLabel("Query").inputValue(), "refused by:db");
+    });
+
     it("zooms to the bars that are dragged over, or chosen by keyboard", async (test) => {
       const page = await search(test, { range: HOUR });
       await shows(page, ".series button", "info324", "error36");

@@ -15,6 +15,7 @@ import { conditionOf } from "./search.js";
  *
  * @typedef {object} Counts
  * @property {number} total
+ * @property {number} elapsed Milliseconds that the server took to count.
  * @property {number} step The length of a bar.
  * @property {number[]} starts Of the bars; none if the table holds no times.
  * @property {Series[]} series
@@ -31,8 +32,8 @@ const MAX_SPLIT_VALUES = 6;
 export async function countRows(search, maxBars, signal) {
   const { span, split, table } = search;
   if (!span || table.time === undefined) {
-    const { rows } = await query(`SELECT count(*) ${search.source}`, signal);
-    return { total: Number(rows[0][0]), step: 0, starts: [], series: [] };
+    const { rows, stats } = await query(`SELECT count(*) ${search.source}`, signal);
+    return { total: Number(rows[0][0]), elapsed: stats?.elapsed_ms ?? 0, step: 0, starts: [], series: [] };
   }
   const top = split ? await search.topValues(split, MAX_SPLIT_VALUES, signal) : [];
   const step = stepFor(span.to - span.from, maxBars);
@@ -44,7 +45,7 @@ export async function countRows(search, maxBars, signal) {
       return `count(*) FILTER (WHERE ${conditionOf({ field: split, value, excludes: false })})`;
     }),
   ];
-  const { rows } = await query(`SELECT ${items.join(", ")} ${search.source} GROUP BY 1`, signal);
+  const { rows, stats } = await query(`SELECT ${items.join(", ")} ${search.source} GROUP BY 1`, signal);
 
   const starts = stepStarts(span.from, span.to, step, offset);
   const byStart = new Map(rows.map(([start, ...row]) => [Date.parse(`${start}`), row.map(Number)]));
@@ -56,6 +57,7 @@ export async function countRows(search, maxBars, signal) {
   const others = { value: undefined, counts: bars.map(([all, ...parts]) => all - sum(parts)) };
   return {
     total: sum(rows.map(([, count]) => Number(count))),
+    elapsed: stats?.elapsed_ms ?? 0,
     step,
     starts,
     series: [...named, others].filter(({ counts }) => sum(counts) > 0),

@@ -26,7 +26,7 @@ export class Histogram {
     "aria-label": "Rows over time. Drag to zoom, or choose bars with the arrow keys and Enter.",
   });
   /** @type {Chart<"bar" | "line">} */
-  #chart = new ChartJs(this.#canvas, { type: "bar", data: { datasets: [] } });
+  #chart = new ChartJs(this.#canvas, { type: "bar", data: { datasets: [] }, options: baseOptions() });
   #brush = new Brush(this.#chart, (span) => this.#actions.update({ range: rangeOf(span) }));
 
   /** @param {Actions} actions */
@@ -53,6 +53,8 @@ export class Histogram {
       data: each.counts.map((y, bar) => ({ x: starts[bar] + step / 2, y })),
       backgroundColor: colors[index],
       hoverBackgroundColor: colors[index],
+      // The rarest lies on the axis, where its rise and fall can be seen.
+      order: -index,
       categoryPercentage: 1,
       barPercentage: 0.86,
     }));

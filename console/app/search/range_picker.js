@@ -68,7 +68,7 @@ export class RangePicker {
       { class: "stack", onsubmit },
       el("label", {}, "From", start),
       el("label", {}, "To", end),
-      el("p", { class: "hint" }, `Times without a zone: ${zoneName()}`),
+      el("p", { class: "hint" }, `Time zone: ${zoneName()}`),
       el("button", { class: "primary" }, "Apply"),
       problem,
     );

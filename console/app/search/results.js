@@ -54,7 +54,6 @@ export class Results {
    * @param {AbortSignal} signal
    */
   async load(search, signal) {
-    const started = performance.now();
     this.#search = search;
     this.#signal = signal;
     this.#limit = FIRST_ROWS;
@@ -65,9 +64,8 @@ export class Results {
       this.#list.scrollTop = 0;
     };
     await Promise.all([this.#loadCounts(search, signal), loadRows()]);
-    if (search.state.live)
-      this.#follow(search, signal).catch((error) => this.#onError(error, signal));
-    else this.summary.showElapsed(performance.now() - started);
+    if (!search.state.live) return;
+    this.#follow(search, signal).catch((error) => this.#onError(error, signal));
   }
 
   /**
@@ -87,6 +85,7 @@ export class Results {
   async #loadCounts(search, signal) {
     const counts = await countRows(search, this.#histogram.maxBars, signal);
     this.summary.showTotal(counts.total);
+    if (!search.state.live) this.summary.showElapsed(counts.elapsed);
     this.#histogram.show(counts, search.split);
   }
 

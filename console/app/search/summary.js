@@ -66,7 +66,7 @@ export class Summary {
 
   /** @param {number} milliseconds */
   showElapsed(milliseconds) {
-    fill(this.#note, `in ${formatElapsed(milliseconds)}`);
+    fill(this.#note, `counted in ${formatElapsed(milliseconds)}`);
   }
 
   /** @param {LiveRows} live */

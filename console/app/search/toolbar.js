@@ -4,6 +4,7 @@ import { Completion } from "../ui/completion.js";
 import { button, el, fill } from "../ui/dom.js";
 import { RangePicker } from "./range_picker.js";
 import { isFixed } from "./time_range.js";
+import { takeTypedFilters } from "./typed_filters.js";
 
 /**
  * @import { Column } from "../server/query.js"
@@ -11,7 +12,7 @@ import { isFixed } from "./time_range.js";
  * @import { Actions, SearchState } from "./state.js"
  */
 
-const WORDS_EXAMPLE = 'timeout  "connection refused"  -retry  (db OR cach*)';
+const WORDS_EXAMPLE = 'timeout  "connection refused"  -retry  cach*  level:error';
 const SQL_EXAMPLE = "status >= 500 AND match(message, 'timeout')";
 const LIVE_RANGE = "15m";
 
@@ -97,7 +98,11 @@ export class Toolbar {
 
   /** @param {Partial<SearchState>} changes */
   #submit(changes) {
-    this.#actions.update({ query: this.#input.value, isSql: this.#isSql, ...changes });
+    const isSql = this.#isSql;
+    const { query, filters } = takeTypedFilters(this.#input.value, isSql ? [] : this.#columns);
+    this.#input.value = query;
+    const all = [...(this.#state?.filters ?? []), ...filters];
+    this.#actions.update({ query, isSql, filters: all, ...changes });
   }
 
   #chooseTable() {

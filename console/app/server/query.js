@@ -30,7 +30,7 @@ export const MAX_ROWS = 10_000;
  * @param {AbortSignal} [signal]
  */
 export async function query(sql, signal) {
-  return readResult(await request("v1/sql", { method: "POST", body: sql, signal }));
+  return readResult(await request("v1/sql", { method: "POST", body: sql, signal }), signal);
 }
 
 /**
@@ -39,7 +39,7 @@ export async function query(sql, signal) {
  * @param {AbortSignal} signal
  */
 export async function queryReadOnly(sql, signal) {
-  return readResult(await request(`v1/sql?${new URLSearchParams({ q: sql })}`, { signal }));
+  return readResult(await request(`v1/sql?${new URLSearchParams({ q: sql })}`, { signal }), signal);
 }
 
 /**
@@ -71,12 +71,14 @@ export function rowOf(fields) {
 /**
  * The server puts the columns, each row, and the stats or a late error on lines of their own.
  * @param {Response} response
+ * @param {AbortSignal} [signal] Once it is aborted, even a reply that has arrived is dropped.
  * @returns {Promise<Result>}
  */
-async function readResult(response) {
+async function readResult(response, signal) {
   /** @type {Result} */
   const result = { columns: [], rows: [], stats: null };
   for await (const lines of readLines(response)) {
+    signal?.throwIfAborted();
     for (const line of lines) {
       if (line.startsWith("[")) {
         if (result.rows.length === MAX_ROWS) return result;
@@ -90,5 +92,6 @@ async function readResult(response) {
       }
     }
   }
+  signal?.throwIfAborted();
   return result.stats ? result : unreachable(new Error("the reply ended early"));
 }

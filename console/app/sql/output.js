@@ -18,7 +18,8 @@ export function describeResult({ columns, rows, stats }) {
   if (stats.segments_total === 0) return found;
   const segments = `${formatNumber(stats.segments_read)} of ${formatCount(stats.segments_total, "segment")}`;
   const scanned = `${formatCount(stats.rows_scanned, "row")} scanned`;
-  return [found, scanned, `${formatBytes(stats.bytes_read)} read`, segments].join(" · ");
+  const read = stats.bytes_read > 0 ? [`${formatBytes(stats.bytes_read)} read`] : [];
+  return [found, scanned, ...read, segments].join(" · ");
 }
 
 /** @param {Result} result */

@@ -38,8 +38,8 @@ FROM _sources GROUP BY 1, 2, 3, 4 ORDER BY 1, 4`,
   },
   {
     title: "Rejects",
-    sql: `SELECT ts AS "Time", table_name AS "Table", origin AS "Origin", reason AS "Reason",
-  substr(raw, 1, 300) AS "Text"
+    sql: `SELECT date_trunc('second', ts) AS "Time", table_name AS "Table", origin AS "Origin",
+  reason AS "Reason", substr(raw, 1, 300) AS "Text"
 FROM _rejects ORDER BY ts DESC`,
     limit: 8,
     whenEmpty: "No row has been turned down.",
