@@ -33,7 +33,13 @@ export async function countRows(search, maxBars, signal) {
   const { span, split, table } = search;
   if (!span || table.time === undefined) {
     const { rows, stats } = await query(`SELECT count(*) ${search.source}`, signal);
-    return { total: Number(rows[0][0]), elapsed: stats?.elapsed_ms ?? 0, step: 0, starts: [], series: [] };
+    return {
+      total: Number(rows[0][0]),
+      elapsed: stats?.elapsed_ms ?? 0,
+      step: 0,
+      starts: [],
+      series: [],
+    };
   }
   const top = split ? await search.topValues(split, MAX_SPLIT_VALUES, signal) : [];
   const step = stepFor(span.to - span.from, maxBars);
@@ -45,7 +51,10 @@ export async function countRows(search, maxBars, signal) {
       return `count(*) FILTER (WHERE ${conditionOf({ field: split, value, excludes: false })})`;
     }),
   ];
-  const { rows, stats } = await query(`SELECT ${items.join(", ")} ${search.source} GROUP BY 1`, signal);
+  const { rows, stats } = await query(
+    `SELECT ${items.join(", ")} ${search.source} GROUP BY 1`,
+    signal,
+  );
 
   const starts = stepStarts(span.from, span.to, step, offset);
   const byStart = new Map(rows.map(([start, ...row]) => [Date.parse(`${start}`), row.map(Number)]));

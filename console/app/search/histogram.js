@@ -26,7 +26,11 @@ export class Histogram {
     "aria-label": "Rows over time. Drag to zoom, or choose bars with the arrow keys and Enter.",
   });
   /** @type {Chart<"bar" | "line">} */
-  #chart = new ChartJs(this.#canvas, { type: "bar", data: { datasets: [] }, options: baseOptions() });
+  #chart = new ChartJs(this.#canvas, {
+    type: "bar",
+    data: { datasets: [] },
+    options: baseOptions(),
+  });
   #brush = new Brush(this.#chart, (span) => this.#actions.update({ range: rangeOf(span) }));
 
   /** @param {Actions} actions */

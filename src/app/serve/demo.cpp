@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <filesystem>
+#include <numbers>
 #include <random>
 
 #include "base/log.h"
@@ -15,9 +17,13 @@ namespace {
 
 constexpr const char* kName = "demo_logs";
 constexpr int kPartitions = 4;
-constexpr std::int64_t kLiveInterval = 2 * kOneMillisecond;
-/// The past hour is filled in more thinly, so that it fits in what the broker keeps.
-constexpr std::int64_t kPastInterval = 100 * kOneMillisecond;
+/// Between lines, on average. The past hour is filled in, and must fit in what the broker keeps.
+constexpr std::int64_t kUsualPause = 60 * kOneMillisecond;
+/// Traffic rises and falls, and now and then errors are far likelier: something to look into.
+constexpr std::int64_t kWaveLength = 37 * kOneMinute;
+constexpr std::int64_t kOutageEvery = 25 * kOneMinute;
+constexpr std::int64_t kOutageLength = 3 * kOneMinute;
+constexpr double kOutageErrorFactor = 25;
 
 struct Event {
   std::string_view service;
@@ -44,18 +50,25 @@ constexpr std::array kEvents = {
     Event{"search", "error", 504, 1000, "timeout reading the product index for user", 1},
 };
 
+std::discrete_distribution<std::size_t> event_picker(double error_factor) {
+  std::vector<double> weights;
+  for (const Event& event : kEvents) {
+    weights.push_back(event.weight * (event.level == "error" ? error_factor : 1));
+  }
+  return {weights.begin(), weights.end()};
+}
+
 class ShopLog {
  public:
-  ShopLog() {
-    std::vector<double> weights;
-    for (const Event& event : kEvents) {
-      weights.push_back(event.weight);
-    }
-    pick_event_ = {weights.begin(), weights.end()};
+  std::int64_t pause_after(Timestamp time) {
+    const double phase = static_cast<double>(time % kWaveLength) / kWaveLength;
+    const double traffic = 1 + 0.3 * std::sin(2 * std::numbers::pi * phase);
+    return std::llround(kUsualPause * std::exponential_distribution(traffic)(dice_));
   }
 
   std::string line_at(Timestamp time) {
-    const Event& event = kEvents[pick_event_(dice_)];
+    auto& pick_event = time % kOutageEvery < kOutageLength ? pick_in_outage_ : pick_usually_;
+    const Event& event = kEvents[pick_event(dice_)];
     return fmt::format(
         R"({{"ts":"{0}","service":"{1}","host":"{1}-{2}","level":"{3}","status":{4},)"
         R"("latency_ms":{5:.1f},"trace_id":"{6:016x}","message":"{7} {8}"}})",
@@ -66,7 +79,8 @@ class ShopLog {
 
  private:
   std::mt19937_64 dice_{std::random_device()()};
-  std::discrete_distribution<std::size_t> pick_event_;
+  std::discrete_distribution<std::size_t> pick_usually_ = event_picker(1);
+  std::discrete_distribution<std::size_t> pick_in_outage_ = event_picker(kOutageErrorFactor);
   std::lognormal_distribution<double> spread_{0, 0.4};
 };
 
@@ -103,7 +117,7 @@ void Demo::produce(const std::stop_token& stop) const {
     Timestamp next = current_time() - kOneHour;
     while (!stop.stop_requested()) {
       const Timestamp now = current_time();
-      for (; next<now; next += now - next> kOneSecond ? kPastInterval : kLiveInterval) {
+      for (; next < now; next += shop.pause_after(next)) {
         producer.send({.value = shop.line_at(next)});
       }
       std::this_thread::sleep_for(std::chrono::milliseconds(20));
@@ -116,7 +130,11 @@ void Demo::produce(const std::stop_token& stop) const {
 void print_demo_guide(std::string_view url) {
   const std::string program = std::filesystem::read_symlink("/proc/self/exe");
   fmt::print(R"(
-Logs are flowing through Kafka into the table demo_logs. Paste this in another terminal:
+Logs are flowing through Kafka into the table demo_logs. Search them in a browser:
+
+  {0}
+
+Or paste this in another terminal:
 
   curl '{0}/v1/sql?format=csv' -d "
     SELECT service, count(*) AS errors, max(ts) AS latest FROM demo_logs
