@@ -1,14 +1,12 @@
 #include "storage/block_cache.h"
 
-#include <absl/container/flat_hash_map.h>
-
 #include <array>
 #include <atomic>
-#include <list>
 #include <mutex>
 #include <utility>
 
 #include "base/hash.h"
+#include "storage/segmented_lru.h"
 
 namespace hermod::storage {
 namespace {
@@ -22,48 +20,31 @@ std::size_t cost_of(const Block& block) {
   return block->allocated_bytes() + kEntryOverheadBytes;
 }
 
-/// A segmented LRU: blocks enter on probation, and a second request protects them.
 class Shard {
  public:
   Block find(MapKey key) {
     const std::lock_guard lock(mutex_);
-    const auto found = entries_.find(key);
-    if (found == entries_.end()) {
-      ++counts_.misses;
-      return nullptr;
-    }
-    ++counts_.hits;
-    const auto entry = found->second;
-    protected_.splice(protected_.begin(), list_of(*entry), entry);
-    entry->is_protected = true;
-    return entry->block;
+    const Block* found = blocks_.find(key);
+    ++(found != nullptr ? counts_.hits : counts_.misses);
+    return found != nullptr ? *found : nullptr;
   }
 
   bool insert(MapKey key, const Block& block) {
     const std::lock_guard lock(mutex_);
-    if (entries_.contains(key)) {
-      return false;
-    }
-    probation_.push_front({.key = key, .block = block});
-    entries_.emplace(key, probation_.begin());
-    return true;
+    return blocks_.insert(key, block);
   }
 
   /// These two return the bytes freed.
   std::size_t erase(MapKey key) {
     const std::lock_guard lock(mutex_);
-    const auto found = entries_.find(key);
-    return found == entries_.end() ? 0 : remove(found->second);
+    const std::optional<Block> erased = blocks_.erase(key);
+    return erased ? cost_of(*erased) : 0;
   }
 
   std::size_t evict_one() {
     const std::lock_guard lock(mutex_);
-    if (entries_.empty()) {
-      return 0;
-    }
-    // Probation keeps a fifth of the entries, so that a new block has time to be asked for again.
-    const bool from_probation = probation_.size() * 4 > protected_.size();
-    return remove(std::prev(from_probation ? probation_.end() : protected_.end()));
+    const std::optional<Block> evicted = blocks_.evict();
+    return evicted ? cost_of(*evicted) : 0;
   }
 
   BlockCache::Counts counts() const {
@@ -72,26 +53,8 @@ class Shard {
   }
 
  private:
-  struct Entry {
-    MapKey key;
-    Block block;
-    bool is_protected = false;
-  };
-  using List = std::list<Entry>;
-
-  List& list_of(const Entry& entry) { return entry.is_protected ? protected_ : probation_; }
-
-  std::size_t remove(List::iterator entry) {
-    const std::size_t freed = cost_of(entry->block);
-    entries_.erase(entry->key);
-    list_of(*entry).erase(entry);
-    return freed;
-  }
-
   mutable std::mutex mutex_;
-  List probation_;
-  List protected_;
-  absl::flat_hash_map<MapKey, List::iterator> entries_;
+  SegmentedLru<MapKey, Block> blocks_;
   BlockCache::Counts counts_;
 };
 

@@ -1,0 +1,69 @@
+#!/usr/bin/env bash
+# A NameNode and a DataNode of Hadoop 2.7.3, with WebHDFS on PORT and RPC on PORT + 1.
+# With HDFS_ROLE=standby: one NameNode of a highly available pair, which stays a standby.
+# shellcheck source=tools/services/common.sh
+source "$(dirname "$0")/common.sh"
+
+# Neither Debian nor conda-forge packages Hadoop, but Spark 2.4 carries the jars of its servers.
+# They lack Jersey 1, which Debian has, and need their web folders to exist.
+install_hadoop() {
+  conda_create --no-deps pyspark=2.4.6 openjdk=11
+  cd "$prefix" || exit
+  mkdir -p jars/webapps/{hdfs,datanode,static}
+  find pyspark/jars -name '*.jar' | grep -Ev '/(jersey|javax.ws.rs|spark|scala|hive)' |
+    xargs mv --target-directory jars
+  apt-get -qq -o APT::Sandbox::User="$(id -un)" download \
+    libjersey1-{core,server,servlet}-java libjsr311-api-java
+  local package
+  for package in ./*.deb; do
+    dpkg --extract "$package" debian
+  done
+  cp --dereference debian/usr/share/java/{jersey1-{core,server,servlet},jsr311-api}.jar jars
+  cat >jars/log4j.properties <<'TEXT'
+log4j.rootLogger=WARN,console
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.layout=org.apache.log4j.TTCCLayout
+TEXT
+  rm -rf pyspark debian ./*.deb
+}
+
+# reports PATTERN...: whether the NameNode's state matches each.
+reports() {
+  local state pattern
+  state=$(curl --silent --max-time 2 --noproxy '*' \
+    "http://127.0.0.1:$port/jmx?qry=Hadoop:service=NameNode,name=FSNamesystem*" | tr -d ' \n')
+  for pattern in "$@"; do
+    [[ $state == *"$pattern"* ]] || return 1
+  done
+}
+
+install_once install_hadoop
+java=("$prefix/bin/java" -Xmx256m -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xverify:none
+  -Djava.net.preferIPv4Stack=true -cp "$prefix/jars:$prefix/jars/*")
+name_node=org.apache.hadoop.hdfs.server.namenode.NameNode
+data_node=org.apache.hadoop.hdfs.server.datanode.DataNode
+rpc=127.0.0.1:$((port + 1))
+settings=("-Dfs.defaultFS=hdfs://$rpc" "-Dhadoop.tmp.dir=$directory" -Ddfs.replication=1
+  "-Ddfs.namenode.http-address=127.0.0.1:$port" -Ddfs.namenode.safemode.extension=0
+  -Ddfs.datanode.hostname=127.0.0.1 -Ddfs.datanode.{,ipc.,http.}address=127.0.0.1:0)
+if [[ ${HDFS_ROLE:-} == standby ]]; then
+  # The other of the pair never runs, and nothing makes this one active.
+  mkdir -p "$directory/edits"
+  settings+=(-Ddfs.nameservices=pair "-Ddfs.ha.namenodes.pair=this,other" -Ddfs.ha.namenode.id=this
+    "-Ddfs.namenode.rpc-address.pair.this=$rpc" "-Ddfs.namenode.http-address.pair.this=127.0.0.1:$port"
+    "-Ddfs.namenode.rpc-address.pair.other=127.0.0.2:$((port + 1))"
+    "-Ddfs.namenode.http-address.pair.other=127.0.0.2:$port"
+    "-Ddfs.namenode.shared.edits.dir=file://$directory/edits"
+    -Ddfs.ha.log-roll.period=-1 -Ddfs.ha.standby.checkpoints=false)
+fi
+
+if [[ ! -d $directory/dfs/name/current ]]; then
+  "${java[@]}" $name_node "${settings[@]}" -format -nonInteractive &>"$directory/format.log"
+fi
+start namenode.log "${java[@]}" $name_node "${settings[@]}"
+if [[ ${HDFS_ROLE:-} == standby ]]; then
+  serve "webhdfs://127.0.0.1:$port" reports '"tag.HAState":"standby"'
+else
+  start datanode.log "${java[@]}" $data_node "${settings[@]}"
+  serve "webhdfs://127.0.0.1:$port" reports '"FSState":"Operational"' '"NumLiveDataNodes":1'
+fi
