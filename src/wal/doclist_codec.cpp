@@ -22,36 +22,82 @@ void put_chunk(Bytes& out, std::string_view chunk) {
   out.resize(start + sizeof(int) + size);
 }
 
-template <typename T>
-void put_array(Bytes& out, const Buffer<T>& array) {
-  put_varint(out, array.size());
-  const std::string_view memory = bytes_of<T>(array);
-  if (memory.size() < kLeastCompressedBytes) {
-    out.append(memory);
+void put_text(Bytes& out, std::string_view text) {
+  put_varint(out, text.size());
+  if (text.size() < kLeastCompressedBytes) {
+    out.append(text);
     return;
   }
-  for (std::size_t offset = 0; offset < memory.size(); offset += kChunkBytes) {
-    put_chunk(out, memory.substr(offset, kChunkBytes));
+  for (std::size_t offset = 0; offset < text.size(); offset += kChunkBytes) {
+    put_chunk(out, text.substr(offset, kChunkBytes));
   }
 }
 
-template <typename T>
-void read_array(ByteReader& reader, Buffer<T>& array) {
-  array.resize(reader.varint());
-  char* memory = reinterpret_cast<char*>(array.data());
-  const std::size_t size = array.size() * sizeof(T);
+void read_text(ByteReader& reader, Bytes& text) {
+  const std::size_t size = reader.varint();
   if (size < kLeastCompressedBytes) {
-    reader.bytes(size).copy(memory, size);
+    text.append(reader.bytes(size));
     return;
   }
   for (std::size_t offset = 0; offset < size; offset += kChunkBytes) {
     const std::string_view chunk = reader.bytes(reader.fixed<std::uint32_t>());
     const auto expected = static_cast<int>(std::min(kChunkBytes, size - offset));
-    if (LZ4_decompress_safe(chunk.data(), memory + offset, static_cast<int>(chunk.size()),
+    if (LZ4_decompress_safe(chunk.data(), text.extend(expected), static_cast<int>(chunk.size()),
                             expected) != expected) {
       fail(ErrorCode::kDamagedData, "a binlog record's rows cannot be decompressed");
     }
   }
+}
+
+/// Cutting off the bytes that no number needs is several times faster than LZ4, and saves more.
+template <typename NumberAt>
+void put_numbers(Bytes& out, std::size_t count, const NumberAt& number_at) {
+  put_varint(out, count);
+  if (count == 0) {
+    return;
+  }
+  const std::uint64_t first = number_at(0);
+  std::uint64_t differing_bits = 0;
+  for (std::size_t index = 1; index < count; ++index) {
+    differing_bits |= number_at(index) ^ first;
+  }
+  const std::size_t width = (std::bit_width(differing_bits) + 7) / 8;
+  put_varint(out, first);
+  put_varint(out, width);
+  // Each store is a whole word, whose excess the next one or the padding takes.
+  char* target = out.extend(count * width);
+  for (std::size_t index = 0; index < count && width > 0; ++index, target += width) {
+    store<std::uint64_t>(target, number_at(index) ^ first);
+  }
+}
+
+template <typename T>
+void read_numbers(ByteReader& reader, Buffer<T>& numbers) {
+  const auto count = static_cast<std::uint32_t>(reader.varint());
+  if (count == 0) {
+    return;
+  }
+  const std::uint64_t first = reader.varint();
+  const std::size_t width = std::min<std::uint64_t>(reader.varint(), sizeof first);
+  const char* source = reader.bytes(count * width).data();
+  numbers.resize(count);
+  for (T& number : numbers) {
+    std::uint64_t difference = 0;
+    std::memcpy(&difference, source, width);
+    number = static_cast<T>(difference ^ first);
+    source += width;
+  }
+}
+
+void put_rising(Bytes& out, std::span<const std::uint32_t> numbers) {
+  put_numbers(out, numbers.size(), [numbers](std::size_t index) {
+    return numbers[index] - (index == 0 ? 0 : numbers[index - 1]);
+  });
+}
+
+void read_rising(ByteReader& reader, Buffer<std::uint32_t>& numbers) {
+  read_numbers(reader, numbers);
+  std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
 }
 
 }  // namespace
@@ -67,10 +113,12 @@ Bytes compress(const Doclist& doclist) {
   for (const DocColumn& column : doclist.columns) {
     put_varint(out, column.id);
     put_varint(out, static_cast<std::uint8_t>(column.type));
-    put_array(out, column.rows);
-    put_array(out, column.slots);
-    put_array(out, column.bytes);
-    put_array(out, column.ends);
+    put_rising(out, column.rows);
+    put_numbers(out, column.slots.size(), [slots = column.slots.data()](std::size_t index) {
+      return static_cast<std::uint64_t>(slots[index]);
+    });
+    put_text(out, view_of(column.bytes));
+    put_rising(out, column.ends);
   }
   return out;
 }
@@ -86,10 +134,10 @@ Doclist decompress(std::string_view bytes) {
   for (DocColumn& column : doclist.columns) {
     column.id = static_cast<ColumnId>(reader.varint());
     column.type = static_cast<Type>(reader.varint());
-    read_array(reader, column.rows);
-    read_array(reader, column.slots);
-    read_array(reader, column.bytes);
-    read_array(reader, column.ends);
+    read_rising(reader, column.rows);
+    read_numbers(reader, column.slots);
+    read_text(reader, column.bytes);
+    read_rising(reader, column.ends);
   }
   return doclist;
 }

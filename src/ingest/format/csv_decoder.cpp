@@ -8,6 +8,7 @@
 #include "ingest/format/decoder.h"
 #include "ingest/format/transcoder.h"
 #include "ingest/limits.h"
+#include "ingest/row/uniform_rows.h"
 
 namespace hermod::ingest {
 namespace {
@@ -44,6 +45,12 @@ void warn_of_title(std::string_view text, const CsvDialect& dialect, RowBuilder&
   }
 }
 
+bool are_all_different(std::vector<Field*> fields) {
+  std::sort(fields.begin(), fields.end(), std::less());
+  return !fields.empty() && fields.front() != nullptr &&
+         std::adjacent_find(fields.begin(), fields.end()) == fields.end();
+}
+
 /// Reads the records under one header.
 class CsvRows {
  public:
@@ -55,6 +62,10 @@ class CsvRows {
     for (const std::string& name : dialect_.names) {
       fields_.push_back(rows.fields().next(name));
     }
+    may_gather_ = is_utf8_ && are_all_different(fields_);
+    if (may_gather_) {
+      run_.set_fields(fields_);
+    }
   }
 
   void read_all() {
@@ -65,20 +76,15 @@ class CsvRows {
       if ((extent == 0 && !reader.is_broken()) || is_header(text)) {
         continue;
       }
-      rows_.begin_row({text, dialect_.rows.line - 1 + reader.record().line});
-      if (reader.is_broken()) {
-        rows_.reject_row("a quote is not closed; inside a quoted cell, write each quote twice");
-      } else if (extent > fields_.size() || reader.cells().size() > kMaxCsvCells) {
-        rows_.reject_row(
-            fmt::format("the row has {} cells for {} columns; put quotes around a cell that holds "
-                        "the separator",
-                        extent, fields_.size()));
-      } else if (!is_utf8_ && !is_utf8(text)) {
-        rows_.reject_row(std::string(kNotUtf8));
+      const Record record{text, dialect_.rows.line - 1 + reader.record().line};
+      if (is_uniform(reader)) [[likely]] {
+        gather(record, reader.cells());
       } else {
-        add_cells(reader.cells().first(std::min(reader.cells().size(), fields_.size())));
+        run_.flush();
+        add_or_reject(record, reader);
       }
     }
+    run_.flush();
   }
 
  private:
@@ -86,14 +92,46 @@ class CsvRows {
     return fields_.size() > 1 && without_byte_order_mark(text) == dialect_.header.text;
   }
 
+  bool is_uniform(const CsvReader& reader) const {
+    return may_gather_ && reader.cells().size() == fields_.size() && !reader.is_broken() &&
+           !reader.has_copies();
+  }
+
+  Scalar value_of(std::string_view cell, std::size_t index) const {
+    cell.remove_prefix(dialect_.is_padded && index > 0 && cell.starts_with(' ') ? 1 : 0);
+    return Scalar::cell(cell);
+  }
+
+  void gather(const Record& record, std::span<const std::string_view> cells) {
+    Scalar* values = run_.next_row();
+    for (std::size_t index = 0; index < cells.size(); ++index) {
+      values[index] = value_of(cells[index], index);
+    }
+    run_.add(record);
+  }
+
+  void add_or_reject(const Record& record, const CsvReader& reader) {
+    rows_.begin_row(record);
+    if (reader.is_broken()) {
+      rows_.reject_row("a quote is not closed; inside a quoted cell, write each quote twice");
+    } else if (reader.extent() > fields_.size() || reader.cells().size() > kMaxCsvCells) {
+      rows_.reject_row(
+          fmt::format("the row has {} cells for {} columns; put quotes around a cell that holds "
+                      "the separator",
+                      reader.extent(), fields_.size()));
+    } else if (!is_utf8_ && !is_utf8(record.text)) {
+      rows_.reject_row(std::string(kNotUtf8));
+    } else {
+      add_cells(reader.cells().first(std::min(reader.cells().size(), fields_.size())));
+    }
+  }
+
   void add_cells(std::span<const std::string_view> cells) {
     for (std::size_t index = 0; index < cells.size(); ++index) {
-      std::string_view cell = cells[index];
-      cell.remove_prefix(dialect_.is_padded && index > 0 && cell.starts_with(' ') ? 1 : 0);
       if (Field* field = fields_[index]) [[likely]] {
-        rows_.add(*field, Scalar::cell(cell));
+        rows_.add(*field, value_of(cells[index], index));
       } else {
-        rows_.add(dialect_.names[index], Scalar::cell(cell));
+        rows_.add(dialect_.names[index], value_of(cells[index], index));
       }
     }
     rows_.end_row();
@@ -103,6 +141,8 @@ class CsvRows {
   RowBuilder& rows_;
   const bool is_utf8_;
   std::vector<Field*> fields_;
+  UniformRows run_{rows_};
+  bool may_gather_ = false;
 };
 
 class CsvDecoder final : public Decoder {

@@ -4,11 +4,14 @@
 #include <cstring>
 
 #include "base/encoding.h"
+#include "ingest/format/byte_masks.h"
 #include "ingest/limits.h"
 
 namespace hermod::ingest {
 namespace {
 
+/// As many as a mask has bits.
+constexpr int kWindowBytes = 64;
 constexpr std::uint64_t kEveryByte = 0x0101010101010101;
 /// Unescaped cells are kept in chunks of an arena, which is emptied once it has grown to this.
 constexpr std::size_t kMaxUnescapedBytes = 1 << 20;
@@ -47,6 +50,7 @@ inline const char* CsvReader::read_bare_cell(const char* at) {
 }
 
 std::string_view CsvReader::without_doubled_quotes(std::string_view text) {
+  has_copies_ = true;
   char* const begin = unescaped_.allocate(text.size());
   char* out = begin;
   for (std::size_t at = 0; at < text.size(); at += text[at] == '"' ? 2 : 1) {
@@ -82,16 +86,36 @@ const char* CsvReader::read_quoted_cell(const char* quote) {
   return std::find_if(quote, end_, is_line_end);
 }
 
-bool CsvReader::next() {
-  if (next_ == end_) {
-    return false;
+inline const char* CsvReader::read_bare_cells() {
+  const char* cell = next_;
+  for (const char* at = next_;
+       end_ - at >= kWindowBytes && cells_.size() + kWindowBytes < kMaxCsvCells;
+       at += kWindowBytes) {
+    std::uint64_t separators = 0;
+    std::uint64_t stops = 0;
+    for (std::size_t offset = 0; offset < kWindowBytes; offset += SixteenBytes::kSize) {
+      const SixteenBytes bytes(at + offset);
+      separators |= bytes.equal_to(separator_) << offset;
+      stops |= (bytes.equal_to('\n') | bytes.equal_to('\r') | bytes.equal_to('"')) << offset;
+    }
+    const std::uint64_t before_stop = ~stops & (stops - 1);
+    separators &= before_stop;
+    for (std::string_view* out = cells_.extend(std::popcount(separators)); separators != 0;
+         separators &= separators - 1) {
+      const char* const separator = at + std::countr_zero(separators);
+      *out++ = {cell, separator};
+      cell = separator + 1;
+    }
+    if (stops != 0) {
+      const char* const stop = at + std::countr_zero(stops);
+      cells_.push_back({cell, stop});
+      return *stop == '"' ? nullptr : stop;
+    }
   }
-  if (unescaped_.allocated_bytes() > kMaxUnescapedBytes) {
-    unescaped_.clear();
-  }
-  cells_.clear();
-  is_broken_ = false;
-  record_.line = line_++;
+  return nullptr;
+}
+
+const char* CsvReader::read_any_cells() {
   const char* at = next_;
   for (;; ++at) {
     // People type a space after the separator, also before a quote.
@@ -103,6 +127,25 @@ bool CsvReader::next() {
     if (cells_.size() > kMaxCsvCells) [[unlikely]] {
       cells_.pop_back();  // Such a record is refused anyway; this only bounds its memory.
     }
+  }
+  return at;
+}
+
+bool CsvReader::next() {
+  if (next_ == end_) {
+    return false;
+  }
+  if (unescaped_.allocated_bytes() > kMaxUnescapedBytes) {
+    unescaped_.clear();
+  }
+  cells_.clear();
+  has_copies_ = false;
+  is_broken_ = false;
+  record_.line = line_++;
+  const char* at = read_bare_cells();
+  if (at == nullptr) {
+    cells_.clear();
+    at = read_any_cells();
   }
   record_.text = {next_, at};
   next_ = at == end_ ? at : at + (at + 1 < end_ && at[0] == '\r' && at[1] == '\n' ? 2 : 1);

@@ -22,6 +22,8 @@ class CsvReader {
   const Record& record() const { return record_; }
   /// Without their quotes. They last until the next record.
   std::span<const std::string_view> cells() const { return cells_; }
+  /// Whether a cell had to be copied, and so is not a part of the text.
+  bool has_copies() const { return has_copies_; }
   /// The number of cells up to the last that holds more than spaces.
   std::size_t extent() const;
   /// Whether a quote was opened and not closed. The record is then the rest of that line.
@@ -32,6 +34,9 @@ class CsvReader {
   Record rest() const { return {{next_, end_}, line_}; }
 
  private:
+  /// Each adds the record's cells and returns its end. The first gives up, with null, at a quote.
+  const char* read_bare_cells();
+  const char* read_any_cells();
   const char* end_of_bare_cell(const char* at) const;
   /// Each adds a cell and returns the separator or line end after it.
   const char* read_bare_cell(const char* at);
@@ -45,6 +50,7 @@ class CsvReader {
   Record record_;
   Buffer<std::string_view> cells_;
   Arena unescaped_;
+  bool has_copies_ = false;
   bool is_broken_ = false;
   bool ran_out_ = false;
 };

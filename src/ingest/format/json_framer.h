@@ -22,6 +22,11 @@ class JsonFramer {
   /// parsing proves faster than counting brackets would. Follow it with `take` or with `next`.
   std::optional<Record> guess();
   void take(const Record& guessed) { position_ += guessed.text.size(); }
+  /// Moves past further rows, each on a line of its own, that the caller has read.
+  void skip(std::size_t bytes, std::uint64_t lines) {
+    position_ += bytes;
+    line_ += lines;
+  }
 
   /// Whether the last row was an element of an array that has not been closed since.
   bool in_array() const { return in_array_; }

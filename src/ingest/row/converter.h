@@ -20,6 +20,7 @@ class Converter {
 
   /// Cells may then be numbers as spreadsheets show them, such as `1.234,5` under a comma.
   void set_decimal_mark(char mark) { decimal_mark_ = mark; }
+  bool has_decimal_commas() const { return decimal_mark_ == ','; }
 
   /// The type is not a string.
   std::optional<std::int64_t> to_slot(Type type, const Scalar& value) {
@@ -27,7 +28,7 @@ class Converter {
       if (const std::optional<std::int64_t> number = parse_bigint(value.text)) {
         return number;
       }
-    } else if (type == Type::kDouble && decimal_mark_ != ',') {
+    } else if (type == Type::kDouble && !has_decimal_commas()) {
       if (const std::optional<double> number = parse_double(value.text)) {
         return std::bit_cast<std::int64_t>(*number);
       }

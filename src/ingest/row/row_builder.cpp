@@ -99,7 +99,8 @@ void RowBuilder::reject(const Record& record, std::string reason) {
 
 void RowBuilder::warn(std::string warning) {
   std::vector<std::string>& warnings = batch_.warnings;
-  if (warnings.size() < kMaxWarnings && std::count(warnings.begin(), warnings.end(), warning) == 0) {
+  if (warnings.size() < kMaxWarnings &&
+      std::count(warnings.begin(), warnings.end(), warning) == 0) {
     warnings.push_back(std::move(warning));
   }
 }
@@ -165,9 +166,9 @@ bool RowBuilder::store_unfit(Field& field, const Scalar& value) {
   }
   Field& sibling = sibling_of(field);
   if (is_given(sibling)) {
-    return refuse(fmt::format("column \"{}\": {}, and the row has its own \"{}\"; rename that field",
-                              field.name, converter_.describe_failure(field.values.type, value),
-                              sibling.name));
+    return refuse(fmt::format(
+        "column \"{}\": {}, and the row has its own \"{}\"; rename that field", field.name,
+        converter_.describe_failure(field.values.type, value), sibling.name));
   }
   wishes_.push_back({Wish::Kind::kSibling, &field});
   return store_unusual(field, {}) && store_reserved(sibling, value.text);
@@ -197,7 +198,8 @@ bool RowBuilder::store_increment(Field& field, const Scalar& amount) {
   }
   const Type type = field.values.type;
   if (!is_numeric(type)) {
-    return refuse(fmt::format("$inc needs a number, and \"{}\" is a {}", field.name, name_of(type)));
+    return refuse(
+        fmt::format("$inc needs a number, and \"{}\" is a {}", field.name, name_of(type)));
   }
   if (const auto slot = converter_.to_slot(type, amount)) {
     field.increments.remove_row(row_);
@@ -243,8 +245,8 @@ bool RowBuilder::complete_row() {
   }
   for (const Field* field : required_) {
     if (!holds_row(field->values, row_)) {
-      return refuse(fmt::format("column \"{}\" is NOT NULL, and the row has no value for it",
-                                field->name));
+      return refuse(
+          fmt::format("column \"{}\" is NOT NULL, and the row has no value for it", field->name));
     }
   }
   return true;
@@ -321,7 +323,8 @@ void RowBuilder::grant_wishes() {
 
 void RowBuilder::reserve_for_the_rest() {
   constexpr double kSlack = 1.1;
-  const double factor = kSlack * static_cast<double>(input_bytes_) / static_cast<double>(bytes_seen_);
+  const double factor =
+      kSlack * static_cast<double>(input_bytes_) / static_cast<double>(bytes_seen_);
   for (Field& field : fields_.all()) {
     reserve_times(field.values.slots, factor);
     reserve_times(field.values.bytes, factor);
@@ -344,6 +347,42 @@ void RowBuilder::end_row() {
     batch_.origins.push_back(origin_);
   }
   if (++row_ == kSampleRows) [[unlikely]] {
+    reserve_for_the_rest();
+  }
+}
+
+std::span<const RowBuilder::Entry> RowBuilder::plain_row() const {
+  const bool is_plain = operation_ == RowOperation::kReplace && extra_.is_empty();
+  return is_plain ? std::span<const Entry>(entries_) : std::span<const Entry>();
+}
+
+bool RowBuilder::needs_a_value(const Field& field) const {
+  return &field == time_field_ || std::count(required_.begin(), required_.end(), &field) > 0;
+}
+
+bool RowBuilder::make_a_whole_row(std::span<Field* const> fields) const {
+  const auto has_column = [](const Field* field) { return field->column != nullptr; };
+  const auto is_listed = [&](const Field* field) {
+    return std::find(fields.begin(), fields.end(), field) != fields.end();
+  };
+  return std::all_of(fields.begin(), fields.end(), has_column) &&
+         std::all_of(required_.begin(), required_.end(), is_listed) &&
+         (time_field_ == nullptr || is_listed(time_field_));
+}
+
+void RowBuilder::end_stored_rows(std::span<const Record> records) {
+  for (const Record& record : records) {
+    bytes_seen_ += record.text.size() + 1;
+    if (has_key()) {
+      origin_.line = record.line;
+      origin_.text = record.text;
+      batch_.write.operations.push_back(RowOperation::kReplace);
+      batch_.origins.push_back(origin_);
+    }
+  }
+  const bool was_sampling = row_ < kSampleRows;
+  row_ += records.size();
+  if (was_sampling && row_ >= kSampleRows) {
     reserve_for_the_rest();
   }
 }

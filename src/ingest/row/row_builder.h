@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,11 @@ struct DecodedBatch {
 /// ended leaves no trace. The text of its values must last until then.
 class RowBuilder {
  public:
+  struct Entry {
+    Field* field = nullptr;
+    Scalar value;
+  };
+
   /// The schema must outlive the builder. `input_bytes` helps to size the columns.
   RowBuilder(const Schema& schema, Converter converter, std::size_t input_bytes);
 
@@ -77,6 +83,15 @@ class RowBuilder {
   void reject(const Record& record, std::string reason);
   void warn(std::string warning);
 
+  /// The fields of the last row, unless it was more than values for them.
+  std::span<const Entry> plain_row() const;
+  /// Whether these have columns, and every field that needs a value is among them.
+  bool make_a_whole_row(std::span<Field* const> fields) const;
+  /// Whether a row in which the field is NULL is given a value or rejected.
+  bool needs_a_value(const Field& field) const;
+  /// Ends rows whose values the caller has put straight into their fields.
+  void end_stored_rows(std::span<const Record> records);
+
   std::uint32_t row_count() const { return row_; }
   std::uint64_t rejected_count() const { return batch_.rejections.count(); }
 
@@ -84,10 +99,6 @@ class RowBuilder {
   DecodedBatch finish() &&;
 
  private:
-  struct Entry {
-    Field* field = nullptr;
-    Scalar value;
-  };
   /// What a row asks of the schema. It counts only if the row is accepted.
   struct Wish {
     enum class Kind : std::uint8_t { kColumn, kWidening, kSibling, kReservedColumn };
