@@ -8,5 +8,6 @@ namespace hermod::bench {
 void run_kafka();
 void run_updates();
 void run_restart();
+void run_tables();
 
 }  // namespace hermod::bench

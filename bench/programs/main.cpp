@@ -17,6 +17,7 @@ constexpr std::array kBenchmarks = {
     Benchmark{"kafka", hermod::bench::run_kafka},
     Benchmark{"updates", hermod::bench::run_updates},
     Benchmark{"restart", hermod::bench::run_restart},
+    Benchmark{"tables", hermod::bench::run_tables},
 };
 
 }  // namespace

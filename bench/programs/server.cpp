@@ -29,7 +29,7 @@ pid_t spawn_quietly(std::vector<std::string> words) {
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
   pid_t process = 0;
   const int error =
-      posix_spawn(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
+      posix_spawnp(&process, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
     throw std::system_error(error, std::generic_category(), words[0]);
@@ -64,8 +64,13 @@ Folder::~Folder() {
 
 void Server::start() {
   address_ = http::Listener({"127.0.0.1", 0}).address();
-  process_ = spawn_quietly({HERMOD_PROGRAM, "serve", "--data", data_.path(), "--listen",
-                            address_.to_string(), "--memory", "1GB"});
+  std::vector<std::string> command = {HERMOD_PROGRAM, "serve",       "--data",
+                                      data_.path(),   "--listen",    address_.to_string(),
+                                      "--memory",     limits_.memory};
+  if (limits_.descriptors) {
+    command.insert(command.begin(), {"prlimit", fmt::format("--nofile={}", *limits_.descriptors)});
+  }
+  process_ = spawn_quietly(command);
   for (const Stopwatch watch; !is_ready(endpoint());) {
     if (watch.seconds() > 60) {
       kill();
@@ -80,6 +85,13 @@ void Server::kill() {
     ::kill(process_, SIGKILL);
     waitpid(std::exchange(process_, 0), nullptr, 0);
   }
+}
+
+void Server::stop() {
+  ::kill(process_, SIGTERM);
+  int status = 0;
+  waitpid(std::exchange(process_, 0), &status, 0);
+  expect_equal("the server's exit status", status, 0);
 }
 
 double Server::peak_megabytes() const {

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -24,21 +25,30 @@ class Folder {
   std::string path_;
 };
 
-/// The real program, with `--memory 1GB` and otherwise its defaults.
+struct Limits {
+  std::string memory = "1GB";
+  /// How many files and connections it may have open, if fewer than this process.
+  std::optional<int> descriptors;
+};
+
+/// The real program, with its defaults but for the limits.
 class Server {
  public:
-  Server() { start(); }
+  explicit Server(Limits limits = {}) : limits_(std::move(limits)) { start(); }
   ~Server() { kill(); }
 
   /// Returns once it is ready.
   void start();
   /// With SIGKILL.
   void kill();
+  /// With SIGTERM.
+  void stop();
 
   http::Endpoint endpoint() const { return {.address = address_}; }
   double peak_megabytes() const;
 
  private:
+  const Limits limits_;
   Folder data_;
   http::Address address_;
   pid_t process_ = 0;

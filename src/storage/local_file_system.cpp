@@ -136,6 +136,8 @@ class LocalFileSystem final : public FileSystem {
     if (::ftruncate(file.number(), static_cast<off_t>(size)) != 0 || ::fsync(file.number()) != 0) {
       fail_to("truncate", path);
     }
+    // After a failed sync, Linux serves from its cache bytes that it will never write.
+    ::posix_fadvise(file.number(), 0, 0, POSIX_FADV_DONTNEED);
   }
 
   Kind kind_of(const std::string& path) override {

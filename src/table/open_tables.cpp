@@ -10,8 +10,10 @@ constexpr int kClosingAttempts = 4;
 
 LocalTablePtr open_rejects(Environment& environment) {
   if (!environment.catalog.find_table(kRejectsTable)) {
-    const TableId id = environment.catalog.add_table(rejects_definition());
-    HERMOD_CHECK(id == kRejectsId);
+    if (environment.catalog.add_table(rejects_definition()) != kRejectsId) {
+      fail(ErrorCode::kDamagedData, "the catalog in {} has lost the table {}. Restore a backup",
+           environment.layout.catalog(), kRejectsTable);
+    }
   }
   return std::make_shared<LocalTable>(environment, kRejectsId,
                                       environment.catalog.manifest(kRejectsId).value(), nullptr);

@@ -56,6 +56,11 @@ Binlog::Binlog(storage::FileSystem& files, std::string directory, std::uint64_t 
 void Binlog::recover(Position known_synced, const Replayer& replay) {
   first_ = synced_ = known_synced;
   for (const FoundFile& found : find_files(files_, directory_)) {
+    if (!found.next) {
+      // A killed process leaves whole records that were never synced, and they are about to be
+      // seen.
+      files_.truncate(found.path, files_.open(found.path)->size());
+    }
     const auto file = log_files_.emplace_back(std::make_shared<LogFile>(found.path, found.start));
     first_ = log_files_.front()->start;
     file->end = read_frames(files_, found, known_synced, [&](const Frame& frame) {
@@ -64,9 +69,14 @@ void Binlog::recover(Position known_synced, const Replayer& replay) {
     });
     synced_ = file->end;
   }
-  // A killed process leaves whole records that were never synced, and they are about to be seen.
-  needs_cut_ = !log_files_.empty();
-  cut_failed_records();
+  if (!log_files_.empty()) {
+    const LogFile& last = *log_files_.back();
+    if (const auto torn = files_.open(last.path)->size() - (last.end - last.start); torn > 0) {
+      log::warn("{} ends in {} bytes of an unfinished write, which are cut off", last.path, torn);
+      needs_cut_ = true;
+      cut_failed_records();
+    }
+  }
 }
 
 Ticket Binlog::append(std::string_view header, const Payload& payload, const Ticket& after) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/hash.h"
 
 namespace hermod::fakes {
 namespace {
@@ -57,8 +58,12 @@ struct SimulatedFileSystem::Node {
     return total;
   }
 
-  void lose_unsynced(std::uint64_t seed) {
-    std::mt19937_64 random(seed);
+  void lose_unsynced(std::uint64_t seed, Loss loss) {
+    std::minstd_rand random(hash_integer(seed));
+    if (loss == Loss::kAllUnsynced) {
+      clean_size = bytes.size();
+      unsynced_changes.clear();
+    }
     lose_unsynced_bytes(random);
     for (const Entries& unsynced : std::exchange(unsynced_changes, {})) {
       if (random() % 2 == 0) {
@@ -67,11 +72,11 @@ struct SimulatedFileSystem::Node {
     }
     entries = durable_entries;
     for (const auto& [name, node] : entries) {
-      node->lose_unsynced(random());
+      node->lose_unsynced(random(), loss);
     }
   }
 
-  void lose_unsynced_bytes(std::mt19937_64& random) {
+  void lose_unsynced_bytes(std::minstd_rand& random) {
     const std::uint64_t fate = random() % 4;
     const std::uint64_t first = random();
     const std::uint64_t second = random();
@@ -214,9 +219,9 @@ void SimulatedFileSystem::set_free_bytes(std::uint64_t bytes) {
   capacity_ = bytes == kUnlimited ? kUnlimited : root_->bytes_in_use() + bytes;
 }
 
-void SimulatedFileSystem::cut_power() {
+void SimulatedFileSystem::cut_power(Loss loss) {
   const std::lock_guard lock(mutex_);
-  root_->lose_unsynced(random_());
+  root_->lose_unsynced(random_(), loss);
 }
 
 std::vector<std::string> SimulatedFileSystem::files_under(const std::string& directory) {
@@ -267,6 +272,7 @@ void SimulatedFileSystem::truncate(const std::string& path, std::uint64_t size) 
   node->clean_size = std::min<std::size_t>(node->clean_size, size);
   if (syncs) {
     node->sync_bytes();
+    node->bytes = node->durable;
   }
 }
 

@@ -37,6 +37,8 @@ class SimulatedFileSystem final : public storage::FileSystem {
     kPretend,
   };
 
+  enum class Loss { kRandom, kAllUnsynced };
+
   /// Asked before each operation, with no lock held.
   using Interceptor = std::function<Verdict(Operation, const std::string& path)>;
 
@@ -50,7 +52,7 @@ class SimulatedFileSystem final : public storage::FileSystem {
   /// Appends fail with kDiskFull once so many more bytes are in use than now.
   void set_free_bytes(std::uint64_t bytes);
   /// No file may be open for writing.
-  void cut_power();
+  void cut_power(Loss loss = Loss::kRandom);
 
   /// Every file under a directory, with its path.
   std::vector<std::string> files_under(const std::string& directory);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "simulation/workload.h"
+#include "table/ids.h"
 
 namespace hermod::simulation {
 namespace {
@@ -17,6 +18,11 @@ constexpr int kMostStepsBetweenCrashes = 40;
 /// Each failed statement doubles them.
 constexpr std::size_t kMostPossibilities = 32;
 
+bool is_sync(Operation operation) {
+  return operation == Operation::kSync || operation == Operation::kSyncDirectory ||
+         operation == Operation::kTruncate;
+}
+
 class Simulation {
  public:
   explicit Simulation(const Settings& settings)
@@ -24,9 +30,8 @@ class Simulation {
         random_(settings.seed),
         disk_(random_()),
         workload_(random_(), clock_, expectation_) {
-    disk_.intercept([this](Operation operation, const std::string& path) {
-      return judge(operation, path);
-    });
+    disk_.intercept(
+        [this](Operation operation, const std::string& path) { return judge(operation, path); });
   }
 
   Report run() {
@@ -64,8 +69,21 @@ class Simulation {
       may_fail_ = true;
       return Disk::Verdict::kFail;
     }
-    return settings_.skips && settings_.skips(previous, operation, path) ? Disk::Verdict::kPretend
-                                                                         : Disk::Verdict::kProceed;
+    const bool is_skipped = settings_.skips && is_sync(operation) &&
+                            !path.starts_with("/data/backups/") &&
+                            settings_.skips({operation, path, activity(), previous});
+    return is_skipped ? Disk::Verdict::kPretend : Disk::Verdict::kProceed;
+  }
+
+  std::string_view activity() const {
+    if (!database_) {
+      return "start";
+    }
+    std::string_view kind;
+    for (const table::JobStatus& job : database_->jobs()) {
+      kind = job.state == "running" ? job.kind : kind;
+    }
+    return kind;
   }
 
   void open(const std::string& directory) {
@@ -146,7 +164,7 @@ class Simulation {
     stop_faults();
     may_fail_ = false;
     if (!one_in(3)) {
-      disk_.cut_power();
+      disk_.cut_power(one_in(4) ? Disk::Loss::kAllUnsynced : Disk::Loss::kRandom);
     }
   }
 
@@ -172,9 +190,24 @@ class Simulation {
     }
     open("/data");
     expectation_.check_restarted(facts_of(*database_));
+    drop_all_and_find_no_file();
     if (backup_) {
       open(backup_->first);
       backup_->second.check_restarted(facts_of(*database_));
+    }
+  }
+
+  void drop_all_and_find_no_file() {
+    for (const std::string& name : database_->table_names()) {
+      if (name != table::kRejectsTable) {
+        database_->drop_table(name);
+      }
+    }
+    const std::string rejects = std::to_string(table::kRejectsId);
+    for (const std::string& name : disk_.list("/data/tables")) {
+      if (name != rejects) {
+        throw std::logic_error(fmt::format("/data/tables/{} belongs to no table", name));
+      }
     }
   }
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "fakes/simulated_file_system.h"
 
@@ -11,11 +12,21 @@ namespace hermod::simulation {
 
 using Operation = fakes::SimulatedFileSystem::Operation;
 
+/// A call that makes something durable.
+struct Sync {
+  Operation operation;
+  const std::string& path;
+  /// "start", the kind of the job that is running, or nothing.
+  std::string_view during;
+  /// The operation just before.
+  Operation after;
+};
+
 struct Settings {
   std::uint64_t seed = 0;
   int crashes = 0;
-  /// Picks syncs for the disk to leave out, given the operation before.
-  std::function<bool(Operation previous, Operation operation, const std::string& path)> skips;
+  /// Picks syncs for the disk to leave out.
+  std::function<bool(const Sync&)> skips;
 };
 
 struct Report {

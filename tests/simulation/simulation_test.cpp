@@ -1,20 +1,26 @@
-// HERMOD_SIMULATION_SEEDS seeds are run, from HERMOD_SIMULATION_FIRST_SEED, with
-// HERMOD_SIMULATION_CRASHES crashes each. To replay a failure, run its seed alone.
+// Runs SIMULATION_SEEDS seeds from SIMULATION_FIRST_SEED. `./dev simulate` sets them.
 
 #include "simulation/simulation.h"
 
 #include <fmt/core.h>
+#include <gmock/gmock.h>
 #include <gtest/gtest.h>
 #include <spdlog/spdlog.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <set>
+
+#include "simulation/syncs.h"
 
 namespace hermod::simulation {
 namespace {
 
-int setting(const char* name, int otherwise) {
+constexpr int kCrashesPerSeed = 5;
+
+std::uint64_t setting(const char* name, std::uint64_t otherwise) {
   const char* text = std::getenv(name);
-  return text != nullptr ? std::stoi(text) : otherwise;
+  return text != nullptr ? std::stoull(text) : otherwise;
 }
 
 class Crashes : public testing::Test {
@@ -24,74 +30,66 @@ class Crashes : public testing::Test {
 };
 
 TEST_F(Crashes, LoseAndDoubleNothing) {
-  const int first = setting("HERMOD_SIMULATION_FIRST_SEED", 0);
-  const int seeds = setting("HERMOD_SIMULATION_SEEDS", 20);
-  const int crashes = setting("HERMOD_SIMULATION_CRASHES", 10);
+  const std::uint64_t first = setting("SIMULATION_FIRST_SEED", 0);
+  const std::uint64_t seeds = setting("SIMULATION_SEEDS", 300);
   int acknowledged = 0;
   int failed = 0;
-  for (int seed = first; seed < first + seeds; ++seed) {
-    const Report report = simulate({.seed = static_cast<std::uint64_t>(seed), .crashes = crashes});
-    EXPECT_FALSE(report.violation) << *report.violation;
+  for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
+    const Report report = simulate({.seed = seed, .crashes = kCrashesPerSeed});
+    if (report.violation) {
+      ADD_FAILURE() << *report.violation << "\nTo replay it: ./dev simulate 1 " << seed;
+    }
     acknowledged += report.acknowledged_steps;
     failed += report.failed_steps;
   }
-  fmt::print("{} crashes, {} steps acknowledged, {} failed\n", seeds * crashes, acknowledged, failed);
+  fmt::print("{} crashes, {} steps acknowledged, {} failed by the disk\n", seeds * kCrashesPerSeed,
+             acknowledged, failed);
 }
 
 TEST_F(Crashes, ASeedReplaysTheSameRun) {
-  for (const std::uint64_t seed : {1, 2, 3}) {
-    const Settings settings{.seed = seed, .crashes = 8};
+  for (std::uint64_t seed = 0; seed < 10; ++seed) {
+    const Settings settings{.seed = seed, .crashes = kCrashesPerSeed};
     EXPECT_EQ(simulate(settings).trace_hash, simulate(settings).trace_hash) << seed;
   }
 }
 
-struct Sync {
-  const char* name;
-  Operation operation;
-  /// How the path starts and ends.
-  const char* prefix;
-  const char* suffix;
-  std::optional<Operation> after;
-};
-
-class MissingSync : public Crashes, public testing::WithParamInterface<Sync> {};
-
-TEST_P(MissingSync, IsFound) {
-  const Sync& sync = GetParam();
-  const auto skips = [&](Operation previous, Operation operation, const std::string& path) {
-    return operation == sync.operation && path.starts_with(sync.prefix) &&
-           path.ends_with(sync.suffix) && previous == sync.after.value_or(previous);
+TEST_F(Crashes, EverySyncIsListed) {
+  std::set<std::string> unlisted;
+  const auto note = [&](const Sync& sync) {
+    // A site is listed once, with one of the activities that reach it.
+    const auto is_its_site = [&](SyncSite site) {
+      site.during.reset();
+      return site.matches(sync);
+    };
+    if (std::ranges::none_of(sync_sites(), is_its_site) &&
+        std::ranges::none_of(rare_sync_sites(), is_its_site)) {
+      unlisted.insert(sync.path);
+    }
+    return false;
   };
-  for (std::uint64_t seed = 0; seed < 300; ++seed) {
-    if (simulate({.seed = seed, .crashes = 10, .skips = skips}).violation) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    simulate({.seed = seed, .crashes = kCrashesPerSeed, .skips = note});
+  }
+  EXPECT_THAT(unlisted, testing::IsEmpty()) << "add them to syncs.cpp";
+}
+
+class MissingSync : public Crashes, public testing::WithParamInterface<SyncSite> {};
+
+TEST_P(MissingSync, IsNoticed) {
+  const auto skips = [&](const Sync& sync) { return GetParam().matches(sync); };
+  for (std::uint64_t seed = 0; seed < 1000; ++seed) {
+    if (simulate({.seed = seed, .crashes = kCrashesPerSeed, .skips = skips}).violation) {
+      // Otherwise the missing sync might not be the cause.
+      EXPECT_FALSE(simulate({.seed = seed, .crashes = kCrashesPerSeed}).violation);
+      fmt::print("noticed by seed {}\n", seed);
       return;
     }
   }
   FAIL() << "no seed noticed";
 }
 
-using enum Operation;
-
-INSTANTIATE_TEST_SUITE_P(
-    Each, MissingSync,
-    testing::Values(Sync{"BinlogRecord", kSync, "/data/binlog/", ""},
-                    Sync{"BinlogCut", kTruncate, "/data/binlog/", ""},
-                    Sync{"BinlogNewFile", kSyncDirectory, "/data/binlog", "", kCreate},
-                    Sync{"BinlogTrim", kSyncDirectory, "/data/binlog", "", kChangeDirectory},
-                    Sync{"SegmentFile", kSync, "/data/tables/", ".segment"},
-                    Sync{"TextFile", kSync, "/data/tables/", ".text"},
-                    Sync{"SegmentNames", kSyncDirectory, "/data/tables/", ""},
-                    Sync{"TableDirectory", kSyncDirectory, "/data/tables", "tables"},
-                    Sync{"DropMarker", kSyncDirectory, "/data/dropped", ""},
-                    Sync{"DataDirectory", kSyncDirectory, "/data", "/data"},
-                    Sync{"CatalogLog", kSync, "/data/catalog/", ".log"},
-                    Sync{"CatalogTable", kSync, "/data/catalog/", ".sst"},
-                    Sync{"CatalogManifest", kSync, "/data/catalog/MANIFEST", ""},
-                    Sync{"CatalogNames", kSyncDirectory, "/data/catalog", ""},
-                    Sync{"BackupBinlog", kSync, "/data/scratch/backup/binlog/", ""},
-                    Sync{"BackupNames", kSyncDirectory, "/data/scratch/backup", ""},
-                    Sync{"BackupRename", kSyncDirectory, "/data/backups", "backups"}),
-    [](const auto& tested) { return tested.param.name; });
+INSTANTIATE_TEST_SUITE_P(Each, MissingSync, testing::ValuesIn(sync_sites()),
+                         [](const auto& tested) { return tested.param.name; });
 
 }  // namespace
 }  // namespace hermod::simulation

@@ -1,6 +1,7 @@
 #include "table/catalog/key_value_store.h"
 
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <rocksdb/compaction_filter.h>
 #include <rocksdb/db.h>
 #include <rocksdb/filter_policy.h>
@@ -10,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "table/catalog/rocks_damage.h"
 #include "table/catalog/rocks_file_system.h"
 #include "table/catalog/sequence_mark.h"
 
@@ -34,6 +36,14 @@ struct ExpiryFilter final : rocksdb::CompactionFilter {
   std::function<bool(std::string_view, std::string_view)> expired;
 };
 
+/// RocksDB sleeps for a second after each failure in the background.
+struct SleeplessEnv final : rocksdb::EnvWrapper {
+  explicit SleeplessEnv(rocksdb::Env* inner) : EnvWrapper(inner) {
+    file_system_ = inner->GetFileSystem();
+  }
+  void SleepForMicroseconds(int) override {}
+};
+
 /// After a failed flush or compaction, RocksDB refuses writes until it is opened again.
 struct FailureWatch final : rocksdb::EventListener {
   void OnBackgroundError(rocksdb::BackgroundErrorReason, rocksdb::Status*) override {
@@ -47,11 +57,21 @@ struct FailureWatch final : rocksdb::EventListener {
 std::vector<std::string> logs_in(const KeyValueStore::Options& options) {
   std::vector<std::string> paths;
   for (const std::string& name : options.files.list(options.directory)) {
-    if (name.ends_with(".log") || name.starts_with("MANIFEST")) {
+    if (name.ends_with(".log")) {
       paths.push_back(options.directory + "/" + name);
     }
   }
   return paths;
+}
+
+/// RocksDB calls some failures of the disk corruption, but keeps their message.
+ErrorCode code_of(const rocksdb::Status& failure) {
+  for (const ErrorCode code : {ErrorCode::kDiskFull, ErrorCode::kIo}) {
+    if (failure.ToString().find(name_of(code)) != std::string::npos) {
+      return code;
+    }
+  }
+  return failure.IsCorruption() ? ErrorCode::kDamagedData : ErrorCode::kIo;
 }
 
 /// The least string after all that start with `prefix`.
@@ -96,7 +116,7 @@ struct KeyValueStore::Settings {
   explicit Settings(const Options& options)
       : env(rocksdb::NewCompositeEnv(rocks_file_system(options.files))) {
     filter.expired = options.expired;
-    rocks.env = env.get();
+    rocks.env = options.mode == Mode::kDeterministic ? &sleepless : env.get();
     rocks.info_log = std::make_shared<SilentLogger>();
     rocks.listeners = {watch};
     rocks.db_host_id = "";
@@ -108,7 +128,8 @@ struct KeyValueStore::Settings {
     rocks.arena_block_size = 256 << 10;
     rocks.target_file_size_base = 16 << 20;
     rocks.level_compaction_dynamic_level_bytes = true;
-    rocks.max_manifest_file_size = 4 << 20;
+    // RocksDB cannot open a manifest whose last record is torn, so each change gets a new one.
+    rocks.max_manifest_file_size = 1;
     rocks.max_file_opening_threads = 1;
     rocks.max_bgerror_resume_count = 0;
     rocks.stats_dump_period_sec = 0;
@@ -117,6 +138,7 @@ struct KeyValueStore::Settings {
   }
 
   std::unique_ptr<rocksdb::Env> env;
+  SleeplessEnv sleepless{env.get()};
   ExpiryFilter filter;
   std::shared_ptr<FailureWatch> watch = std::make_shared<FailureWatch>();
   rocksdb::Options rocks;
@@ -126,6 +148,11 @@ KeyValueStore::KeyValueStore(Options options)
     : options_(std::move(options)),
       settings_(std::make_unique<Settings>(options_)),
       mark_(std::make_unique<SequenceMark>(options_.files, options_.directory)) {
+  const bool exists = options_.files.kind_of(options_.directory + "/CURRENT") !=
+                      storage::FileSystem::Kind::kMissing;
+  if (exists || mark_->value() > 0) {
+    check_rocks_manifest(options_.files, options_.directory);
+  }
   if (options_.mode == Mode::kInspect) {
     open_for_reading();
     return;
@@ -133,9 +160,7 @@ KeyValueStore::KeyValueStore(Options options)
   try {
     open_for_writing();
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::kDiskFull ||
-        options_.files.kind_of(options_.directory + "/CURRENT") ==
-            storage::FileSystem::Kind::kMissing) {
+    if (error.code() != ErrorCode::kDiskFull || !exists) {
       throw;
     }
     log::warn("the catalog is read-only until there is room: {}", error.what());
@@ -155,12 +180,21 @@ void KeyValueStore::check(const rocksdb::Status& status) const {
   if (status.ok()) {
     return;
   }
-  const std::string message = status.ToString();
-  ErrorCode code = status.IsCorruption() ? ErrorCode::kDamagedData : ErrorCode::kIo;
-  if (message.find(name_of(ErrorCode::kDiskFull)) != std::string::npos) {
-    code = ErrorCode::kDiskFull;
+  // It looks for a missing table under LevelDB's name too, and reports that one.
+  const std::string message = absl::StrReplaceAll(status.ToString(), {{".ldb", ".sst"}});
+  fail(code_of(status), "the catalog in {}: {}", options_.directory, message);
+}
+
+void KeyValueStore::check_opening(const rocksdb::Status& status) const {
+  if (!status.ok() && code_of(status) == ErrorCode::kDamagedData) {
+    const std::string paths =
+        damaged_rocks_tables(options_.files, options_.directory, settings_->rocks);
+    if (!paths.empty()) {
+      fail(ErrorCode::kDamagedData, "{} is damaged ({}). Restore a backup", paths,
+           status.ToString());
+    }
   }
-  fail(code, "the catalog in {}: {}", options_.directory, message);
+  check(status);
 }
 
 void KeyValueStore::open_for_writing() {
@@ -169,7 +203,7 @@ void KeyValueStore::open_for_writing() {
   settings_->watch->has_failed = false;
   const std::vector<std::string> logs = logs_in(options_);
   rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::Open(settings_->rocks, options_.directory, &opened));
+  check_opening(rocksdb::DB::Open(settings_->rocks, options_.directory, &opened));
   adopt(opened, logs);
   writable_ = true;
 }
@@ -178,7 +212,7 @@ void KeyValueStore::open_for_reading() {
   rocksdb::Options existing = settings_->rocks;
   existing.create_if_missing = false;
   rocksdb::DB* opened = nullptr;
-  check(rocksdb::DB::OpenForReadOnly(existing, options_.directory, &opened));
+  check_opening(rocksdb::DB::OpenForReadOnly(existing, options_.directory, &opened));
   adopt(opened, logs_in(options_));
 }
 
@@ -186,9 +220,9 @@ void KeyValueStore::adopt(rocksdb::DB* opened, const std::vector<std::string>& l
   std::unique_ptr<rocksdb::DB> db(opened);
   if (db->GetLatestSequenceNumber() < mark_->value()) {
     fail(ErrorCode::kDamagedData,
-         "the catalog has lost writes that were synced: its log ({}) is damaged or missing. "
+         "the catalog in {} has lost writes that were synced: its log ({}) is damaged or missing. "
          "Restore a backup",
-         absl::StrJoin(logs, ", "));
+         options_.directory, absl::StrJoin(logs, ", "));
   }
   db_ = std::move(db);
 }

@@ -95,6 +95,7 @@ class KeyValueStore {
   void modify(const Operation& operation);
   void write_batch(rocksdb::WriteBatch& batch);
   void check(const rocksdb::Status& status) const;
+  void check_opening(const rocksdb::Status& status) const;
 
   const Options options_;
   const std::unique_ptr<Settings> settings_;

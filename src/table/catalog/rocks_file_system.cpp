@@ -77,8 +77,7 @@ class RandomReader final : public rocksdb::FSRandomAccessFile {
 
 class Writer final : public rocksdb::FSWritableFile {
  public:
-  Writer(storage::FileSystem& files, const std::string& path)
-      : files_(files), path_(path), file_(files.create(path)) {}
+  explicit Writer(std::unique_ptr<storage::WritableFile> file) : file_(std::move(file)) {}
 
   using FSWritableFile::Append;
   IOStatus Append(const Slice& data, const IOOptions&, IODebugContext*) override {
@@ -86,25 +85,15 @@ class Writer final : public rocksdb::FSWritableFile {
     return status_of([&] { file_->append(data.ToStringView()); });
   }
   IOStatus Sync(const IOOptions&, IODebugContext*) override {
-    IOStatus status = status_of([&] { file_->sync(); });
-    if (status.ok()) {
-      synced_size_ = size_;
-    } else {
-      // The bytes could still be read, though they may never reach the disk.
-      status_of([&] { files_.truncate(path_, synced_size_); });
-    }
-    return status;
+    return status_of([&] { file_->sync(); });
   }
   IOStatus Flush(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
   IOStatus Close(const IOOptions&, IODebugContext*) override { return IOStatus::OK(); }
   std::uint64_t GetFileSize(const IOOptions&, IODebugContext*) override { return size_; }
 
  private:
-  storage::FileSystem& files_;
-  std::string path_;
   std::unique_ptr<storage::WritableFile> file_;
   std::uint64_t size_ = 0;
-  std::uint64_t synced_size_ = 0;
 };
 
 class Directory final : public rocksdb::FSDirectory {
@@ -142,7 +131,11 @@ class Adapter final : public rocksdb::FileSystem {
   IOStatus NewWritableFile(Path path, const FileOptions&,
                            std::unique_ptr<rocksdb::FSWritableFile>* result,
                            IODebugContext*) override {
-    return status_of([&] { *result = std::make_unique<Writer>(files_, path); });
+    if (path.substr(path.rfind('/') + 1).starts_with("OPTIONS-")) {
+      // Nothing reads this record of the settings, and it is most of the cost of opening.
+      return IOStatus::NotSupported();
+    }
+    return status_of([&] { *result = std::make_unique<Writer>(files_.create(path)); });
   }
   IOStatus NewDirectory(Path path, const IOOptions&, std::unique_ptr<rocksdb::FSDirectory>* result,
                         IODebugContext*) override {
