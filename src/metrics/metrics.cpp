@@ -143,6 +143,13 @@ class SampledLevels final : public Levels {
     }
   }
 
+  void add_storage_traffic(std::uint64_t requests, std::uint64_t bytes_received,
+                           std::uint64_t bytes_sent) override {
+    storage_requests_.Add({}).Increment(static_cast<double>(requests));
+    storage_bytes_.Add({{"direction", "received"}}).Increment(static_cast<double>(bytes_received));
+    storage_bytes_.Add({{"direction", "sent"}}).Increment(static_cast<double>(bytes_sent));
+  }
+
   void add_source_state(std::string_view state) override {
     source_partitions_.Add({{"state", std::string(state)}}).Increment();
   }
@@ -182,6 +189,10 @@ class SampledLevels final : public Levels {
   Family<Gauge>& memory_bytes_ = gauges(registry_, "hermod_memory_bytes", "Memory held, by use.");
   Family<Counter>& cache_requests_ =
       counters(registry_, "hermod_cache_requests_total", "Look-ups in a cache.");
+  Family<Counter>& storage_requests_ =
+      counters(registry_, "hermod_storage_requests_total", "Requests to HDFS or S3, with retries.");
+  Family<Counter>& storage_bytes_ =
+      counters(registry_, "hermod_storage_bytes_total", "Bytes to and from HDFS or S3.");
 };
 
 struct Samplers {

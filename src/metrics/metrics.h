@@ -55,6 +55,8 @@ class Levels {
   /// Totals since the start.
   virtual void add_cache_requests(std::string_view cache, std::uint64_t hits,
                                   std::uint64_t misses) = 0;
+  virtual void add_storage_traffic(std::uint64_t requests, std::uint64_t bytes_received,
+                                   std::uint64_t bytes_sent) = 0;
   /// One more source, or partition of one, in that state.
   virtual void add_source_state(std::string_view state) = 0;
   virtual void add_connections(std::uint64_t open) = 0;

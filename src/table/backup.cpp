@@ -30,7 +30,7 @@ std::vector<std::string> link_segments(Environment& environment, const Layout& t
   }
   std::vector<std::string> directories;
   for (const auto& [name, id] : environment.catalog.tables()) {
-    const FileNames names = files_named_by(environment.catalog.manifest(id).value());
+    const FileNames names = local_files_named_by(environment.catalog.manifest(id).value());
     if (names.empty() || std::count(dropped.begin(), dropped.end(), id) > 0) {
       continue;
     }

@@ -46,7 +46,7 @@ class Checker {
   }
 
   void check_table(TableId id, const proto::Manifest& manifest) {
-    for (const std::string& name : files_named_by(manifest)) {
+    for (const std::string& name : local_files_named_by(manifest)) {
       attempt([&] {
         storage::PagedFile(files_.open(layout_.table(id) + "/" + name), cache_).verify();
       });

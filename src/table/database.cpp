@@ -5,6 +5,9 @@
 #include "table/backup.h"
 #include "table/catalog/stored_objects.h"
 #include "table/recovery.h"
+#include "table/remote/adoption.h"
+#include "table/remote/dropped_folders.h"
+#include "table/remote/upkeep_jobs.h"
 
 namespace hermod::table {
 namespace {
@@ -39,11 +42,20 @@ struct Database::State {
     for (const LocalTablePtr& table : tables.all_open()) {
       table->report(levels);
     }
+    if (environment.remote != nullptr) {
+      const storage::BlockCache::Counts blocks = environment.remote->disk_cache_counts();
+      levels.add_cache_requests("disk", blocks.hits, blocks.misses);
+    }
   }};
 };
 
 Database::Database(const DatabaseOptions& options) : state_(std::make_unique<State>(options)) {
   recover(state_->environment, state_->tables, state_->dropped);
+  if (state_->environment.remote != nullptr && state_->environment.catalog.is_new()) {
+    adopt_tables(state_->environment);
+    state_->objects.load();
+  }
+  resume_upkeep(state_->environment);
   // Opening a table schedules its periodic jobs.
   for (const TableId id : state_->environment.catalog.tables_with_periodic_jobs()) {
     state_->tables.find(id);
@@ -108,18 +120,24 @@ bool Database::drop_table(std::string_view name) {
   if (name == kRejectsTable) {
     fail(ErrorCode::kBadRequest, "{0} cannot be dropped. DELETE FROM {0} empties it", name);
   }
-  const std::lock_guard lock(state_->names_mutex);
+  std::unique_lock lock(state_->names_mutex);
   const LocalTablePtr found = state_->tables.find(name);
   if (found == nullptr) {
     state_->dropped.make_durable();
     return false;
   }
   state_->dropped.drop(found->id());
+  lock.unlock();
+  try_to_publish_drops(state_->environment);
   return true;
 }
 
 std::vector<std::string> Database::table_names() {
   return state_->tables.names();
+}
+
+void Database::offload(std::string_view table_name) {
+  std::static_pointer_cast<LocalTable>(table(table_name))->offload();
 }
 
 StoredObject Database::create_object(ObjectKind kind, std::string_view name,

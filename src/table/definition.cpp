@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "table/write.h"
 
 namespace hermod::table {
 namespace {
@@ -88,6 +89,26 @@ std::vector<SortColumn> order_within_tier(const Tiering& tiering) {
   return {{.column = *tiering.cluster_column}, tiering.score};
 }
 
+void validate_upkeep(const TableDefinition& definition) {
+  const TableOptions& options = definition.options;
+  if (options.offload_after && options.offload_after->count() < 0) {
+    fail(ErrorCode::kBadRequest, "offload_after cannot be negative");
+  }
+  if (options.offload_after && definition.name == kRejectsTable) {
+    fail(ErrorCode::kBadRequest, "{} belongs to this server, and cannot be offloaded",
+         kRejectsTable);
+  }
+  if (options.retention && options.retention->count() <= 0) {
+    fail(ErrorCode::kBadRequest, "retention must be more than 0, or 'never' to keep all rows");
+  }
+  // A table with no columns is partitioned by its first write.
+  if (options.retention && !definition.partitioning.by_time() &&
+      !definition.schema->columns().empty()) {
+    fail(ErrorCode::kBadRequest,
+         "retention drops whole partitions, so it needs PARTITION BY HOUR, DAY, MONTH or YEAR");
+  }
+}
+
 }  // namespace
 
 void validate(const TableDefinition& definition) {
@@ -103,6 +124,7 @@ void validate(const TableDefinition& definition) {
     fail(ErrorCode::kBadRequest, "commit_interval must be from '1ms' to '24h'");
   }
   validate_partitioning(definition.partitioning, *definition.schema);
+  validate_upkeep(definition);
   if (definition.tiering) {
     validate_tiering(*definition.tiering, *definition.schema);
   }

@@ -4,6 +4,7 @@
 #include <absl/strings/numbers.h>
 
 #include "base/log.h"
+#include "table/remote/dropped_folders.h"
 
 namespace hermod::table {
 namespace {
@@ -89,6 +90,7 @@ bool DroppedTables::try_remove(TableId id, const LocalTablePtr& table) {
     return false;
   }
   environment_.catalog.purge_table(id, environment_.binlog.synced_position());
+  schedule_folder_removal(environment_);
   files.remove(layout.drop_marker(id));
   tables_.forget(id);
   return true;

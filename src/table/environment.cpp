@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "table/remote/remote.h"
+
 namespace hermod::table {
 namespace {
 
@@ -50,6 +52,7 @@ Environment::Environment(const DatabaseOptions& options)
       lock(prepare_directory(files, layout)),
       scratch(files, layout.scratch()),
       cache(memory.cache),
+      remote(options.remote.store ? std::make_unique<Remote>(options, layout, cache) : nullptr),
       catalog(catalog_options(options, layout), clock),
       binlog(files, layout.binlog(), options.binlog_file_bytes),
       job_log(clock),

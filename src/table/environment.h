@@ -15,6 +15,7 @@
 namespace hermod::table {
 
 class LocalTable;
+class Remote;
 
 /// What the tables of one data directory share.
 struct Environment {
@@ -31,6 +32,8 @@ struct Environment {
 
   storage::ScratchDirectory scratch;
   storage::BlockCache cache;
+  /// Null if the server has no storage.
+  const std::unique_ptr<Remote> remote;
   Catalog catalog;
   wal::Binlog binlog;
   JobLog job_log;

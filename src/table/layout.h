@@ -18,6 +18,7 @@ struct Layout {
   std::string dropped() const { return root + "/dropped"; }
   std::string drop_marker(TableId id) const { return dropped() + "/" + std::to_string(id); }
   std::string scratch() const { return root + "/scratch"; }
+  std::string cache() const { return root + "/cache"; }
   std::string backups() const { return root + "/backups"; }
 };
 

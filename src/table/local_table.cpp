@@ -48,7 +48,9 @@ LocalTable::LocalTable(Environment& environment, TableId id, const proto::Manife
       segments_(environment, id, manifest, stored),
       committer_(environment, journal_, segments_),
       flusher_(environment, journal_, segments_, committer_),
-      merger_(environment, segments_) {}
+      merger_(environment, segments_),
+      offloader_(environment, journal_, segments_, flusher_),
+      lacks_keys_(manifest.remote().lacks_keys()) {}
 
 void LocalTable::check_not_dropped() const {
   if (is_dropped_) {
@@ -79,6 +81,7 @@ void LocalTable::listen(std::weak_ptr<const CommitListener> listener) {
 }
 
 WriteResult LocalTable::write(Write write) {
+  recover_keys_if_adopted();
   Submission submission(environment_, journal_, std::move(write));
   wait_for_room();
   return submit(submission, journal_.lock());
@@ -126,10 +129,11 @@ void LocalTable::finish_replay() {
   try {
     commit_own_rows();
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::kDamagedData) {
+    if (error.code() != ErrorCode::kDamagedData && error.code() != ErrorCode::kUnavailable) {
       throw;
     }
-    // One damaged table must not keep the others from serving, nor itself from being dropped.
+    // A table that is damaged, or whose storage is away, must not keep the others from serving,
+    // nor itself from being dropped.
     log::error("the table {} cannot recover its latest writes: {}", name_, error.what());
   }
 }
@@ -175,6 +179,8 @@ void LocalTable::add_column(ColumnDef column) {
 
 void LocalTable::set_options(const TableOptions& options) {
   alter([&](TableDefinition& definition) { definition.options = options; });
+  // Offload and retention go by the saved manifest.
+  schedule(JobKind::kFlush, environment_.clock.now(), &LocalTable::run_flush);
   schedule_periodic_jobs();
 }
 
@@ -196,6 +202,7 @@ void LocalTable::alter(const std::function<void(TableDefinition&)>& change) {
 }
 
 void LocalTable::update(const WriteMaker& make) {
+  recover_keys_if_adopted();
   wait_for_room();
   // Most of the buffer is indexed before writers have to wait.
   commit_own_rows();
@@ -273,19 +280,19 @@ bool LocalTable::discard() {
   const SegmentList::Lock changing = segments_.lock_for_change();
   committer_.discard();
   segments_.discard(changing);
-  return segments_.files().has_no_obsolete_files();
+  return segments_.files().has_no_obsolete_files() && offloader_.is_idle();
 }
 
 void LocalTable::report(metrics::Levels& levels) const {
   const SnapshotPtr snapshot = segments_.open_segments();
-  std::uint64_t in_ram = 0;
-  std::uint64_t on_disk = 0;
+  std::map<Phase, std::uint64_t> rows;
   for (const SegmentEntry& entry : snapshot->segments) {
-    (entry.phase == Phase::kRam ? in_ram : on_disk) += entry.live_rows();
+    rows[entry.phase] += entry.live_rows();
   }
   levels.add_phase_rows(metrics::Phase::kBuffer, journal_.buffered_rows());
-  levels.add_phase_rows(metrics::Phase::kRam, in_ram);
-  levels.add_phase_rows(metrics::Phase::kDisk, on_disk);
+  levels.add_phase_rows(metrics::Phase::kRam, rows[Phase::kRam]);
+  levels.add_phase_rows(metrics::Phase::kDisk, rows[Phase::kDisk]);
+  levels.add_phase_rows(metrics::Phase::kRemote, rows[Phase::kRemote]);
   levels.add_open_segments(snapshot->segments.size());
 }
 

@@ -9,6 +9,7 @@
 #include "table/jobs/flusher.h"
 #include "table/jobs/merger.h"
 #include "table/journal/journal.h"
+#include "table/remote/offloader.h"
 #include "table/segments/segment_list.h"
 #include "table/table.h"
 
@@ -24,8 +25,8 @@ enum class RebuildScope;
 
 /// A table in this node's data directory. It joins the parts, and schedules their jobs.
 ///
-/// Locks are taken in this order: the refresh's, the merger's, the segment list's, the committer's,
-/// the journal's, and the journal's of `_rejects`.
+/// Locks are taken in this order: the refresh's, the merger's, the offloader's, the segment list's,
+/// the committer's, the journal's, and the journal's of `_rejects`.
 class LocalTable final : public Table, public std::enable_shared_from_this<LocalTable> {
  public:
   /// `rejects` is null for `_rejects` itself, and otherwise outlives the table.
@@ -54,6 +55,12 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   void drop_index(std::string_view name) override;
   void listen(std::weak_ptr<const CommitListener> listener) override;
 
+  /// See Database::offload().
+  void offload();
+  // The jobs of remote/upkeep_jobs.h.
+  void offload_what_is_due();
+  void drop_what_has_expired();
+
   /// Applies a record found at the start, unless the table's files reflect it.
   void replay(const proto::RecordHeader& header, std::string_view payload,
               const wal::Ticket& ticket);
@@ -76,6 +83,9 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
              const Checkpoint& stored, LocalTable* rejects);
 
   void check_not_dropped() const;
+  /// Ends a long job if the table is dropped or the server stops.
+  void check_running() const;
+  void recover_keys_if_adopted();
   void wait_for_room();
   WriteResult submit(Submission& submission, Journal::Lock lock);
   void alter(const std::function<void(TableDefinition&)>& change);
@@ -119,6 +129,8 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   Committer committer_;
   Flusher flusher_;
   Merger merger_;
+  Offloader offloader_;
+  std::atomic<bool> lacks_keys_;
 };
 
 using LocalTablePtr = std::shared_ptr<LocalTable>;

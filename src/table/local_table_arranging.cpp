@@ -46,10 +46,7 @@ void LocalTable::arrange(std::string_view kind, const Workers& workers, const Ch
                          const std::function<void(const ArrangeJob&)>& work) {
   const CheckRunning check_all = [&] {
     check();
-    check_not_dropped();
-    if (environment_.stopping) {
-      fail(ErrorCode::kCancelled, "the server is stopping");
-    }
+    check_running();
   };
   environment_.job_log.record_stages(kind, name_, [&](JobProgress& progress) {
     work({workers, environment_.memory.jobs.limit(), check_all, progress});

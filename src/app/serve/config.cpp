@@ -53,6 +53,17 @@ std::string parse_file_name(const std::string& value) {
   return value;
 }
 
+void set_storage(Config& config, const std::string& value) {
+  config.storage = value;
+}
+
+void set_disk_cache(Config& config, const std::string& value) {
+  config.disk_cache_bytes = value == "0" ? 0 : parse_byte_size(value);
+  if (!config.disk_cache_bytes) {
+    fail_value(value, "a size such as 20GB, or 0");
+  }
+}
+
 void set_data(Config& config, const std::string& value) {
   if (value.empty()) {
     fail_value(value, "a directory");
@@ -140,6 +151,10 @@ constexpr std::array kSettings = {
     Setting{{"memory", "SIZE", "A ceiling, as 4GB (half of the machine's or cgroup's)"},
             set_memory},
     Setting{{"threads", "COUNT", "Cores that one query or job may use (all)"}, set_threads},
+    Setting{{"storage", "URL", "Where tables are offloaded: s3://, webhdfs:// or file://"},
+            set_storage},
+    Setting{{"disk_cache", "SIZE", "Local disk for blocks read from storage (up to a tenth of it)"},
+            set_disk_cache},
     Setting{{"admin_token", "TOKEN", "A token that may do anything; safer as HERMOD_ADMIN_TOKEN"},
             add_admin_token},
     Setting{{"no_auth", "", "Let whoever reaches an address beyond loopback do anything"},

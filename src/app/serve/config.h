@@ -22,6 +22,9 @@ struct Config {
   http::Address listen = {.host = "127.0.0.1", .port = 7440};
   std::optional<std::size_t> memory_bytes;
   std::optional<std::size_t> threads;
+  /// A URL, or empty.
+  std::string storage;
+  std::optional<std::size_t> disk_cache_bytes;
   std::vector<http::Token> tokens;
   bool no_auth = false;
   std::vector<std::string> allowed_hosts;

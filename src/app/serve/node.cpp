@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "app/serve/machine.h"
+#include "app/serve/storage.h"
 
 namespace hermod::app {
 
@@ -11,7 +12,11 @@ Node::Node(const Config& config)
       memory_(*config.memory_bytes),
       body_memory_(memory_.ingest.limit() / 2, &memory_.ingest),
       threads_(*config.threads),
-      database_({.directory = *config.data, .memory = memory_, .threads = threads_}),
+      store_(connect_storage(config)),
+      database_({.directory = *config.data,
+                 .memory = memory_,
+                 .threads = threads_,
+                 .remote = remote_options(config, store_.get())}),
       sources_(database_),
       engine_(database_, sources_, threads_, memory_.queries,
               {.slow_statement = config.slow_query}),
@@ -34,6 +39,10 @@ void Node::report_levels(metrics::Levels& levels) {
   levels.add_memory_bytes("jobs", memory_.jobs.used());
   const storage::BlockCache::Counts blocks = database_.cache().counts();
   levels.add_cache_requests("block", blocks.hits, blocks.misses);
+  if (store_ != nullptr) {
+    const storage::Traffic& traffic = store_->traffic();
+    levels.add_storage_traffic(traffic.requests, traffic.bytes_received, traffic.bytes_sent);
+  }
   for (const ingest::SourceStatus& source : sources_.status()) {
     levels.add_source_state(source.state);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <string>
 
 #include "app/serve/config.h"
@@ -10,6 +11,7 @@
 #include "ingest/sources.h"
 #include "metrics/metrics.h"
 #include "query/engine.h"
+#include "storage/remote/object_store.h"
 #include "table/database.h"
 
 namespace hermod::app {
@@ -34,6 +36,7 @@ class Node {
   /// Part of the ingest budget, so that waiting bodies leave room for decoding them.
   MemoryBudget body_memory_;
   ThreadPool threads_;
+  const std::unique_ptr<storage::ObjectStore> store_;
   table::Database database_;
   ingest::Sources sources_;
   query::Engine engine_;

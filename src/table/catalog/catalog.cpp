@@ -5,6 +5,7 @@
 #include "base/encoding.h"
 #include "base/time.h"
 #include "table/catalog/records.h"
+#include "table/remote/upkeep.h"
 
 namespace hermod::table {
 namespace {
@@ -17,7 +18,9 @@ constexpr std::string_view kVersionKey = "v";
 constexpr std::string_view kLastIdKey = "i";
 constexpr std::string_view kSyncedKey = "s";
 constexpr std::string_view kNamePrefix = "t";
+constexpr std::string_view kDroppedFolderPrefix = "g";
 constexpr char kPeriodicTag = 'p';
+constexpr char kUpkeepTag = 'u';
 constexpr char kManifestTag = 'm';
 constexpr char kObjectTag = 'o';
 constexpr char kRowTag = 'k';
@@ -52,6 +55,17 @@ void put_manifest(KeyValueStore::Changes& changes, TableId table, const proto::M
   if (from_proto(manifest.definition())->has_periodic_jobs()) {
     mark = encode_number(table);
   }
+  std::optional<std::string>& upkeep = changes[prefix_of(kUpkeepTag, table)];
+  if (const Due due = earliest(offload_due(manifest), retention_due(manifest))) {
+    upkeep = encode_number(*due);
+  }
+}
+
+void put_object(KeyValueStore::Changes& changes, ObjectKind kind, const StoredObject& object) {
+  proto::StoredObject stored;
+  stored.set_id(object.id);
+  stored.set_text(object.text);
+  changes.emplace(object_prefix(kind) + object.name, stored.SerializeAsString());
 }
 
 Reply decode_reply(std::string_view bytes) {
@@ -103,8 +117,9 @@ std::optional<std::uint64_t> Catalog::number_at(std::string_view key) {
 }
 
 std::uint64_t Catalog::take_id(KeyValueStore::Changes& changes) {
-  const std::uint64_t id = number_at(kLastIdKey).value_or(0) + 1;
-  changes.emplace(kLastIdKey, encode_number(id));
+  std::optional<std::string>& last = changes[std::string(kLastIdKey)];
+  const std::uint64_t id = (last ? decode_number(*last) : number_at(kLastIdKey).value_or(0)) + 1;
+  last = encode_number(id);
   changes.emplace(kVersionKey, encode_number(kFormatVersion));
   return id;
 }
@@ -177,8 +192,64 @@ void Catalog::purge_table(TableId table, wal::Position synced) {
   }
   changes.emplace(prefix_of(kManifestTag, table), std::nullopt);
   changes.emplace(prefix_of(kPeriodicTag, table), std::nullopt);
+  changes.emplace(prefix_of(kUpkeepTag, table), std::nullopt);
+  if (stored && !stored->remote().folder().empty()) {
+    changes.emplace(std::string(kDroppedFolderPrefix) + stored->remote().folder(),
+                    stored->remote().SerializeAsString());
+  }
   note_synced(changes, synced);
   store_.write(changes);
+}
+
+bool Catalog::is_new() {
+  return number_at(kLastIdKey).value_or(0) <= kRejectsId;
+}
+
+void Catalog::adopt(std::span<const AdoptedTable> tables) {
+  const std::lock_guard lock(mutex_);
+  KeyValueStore::Changes changes;
+  for (const AdoptedTable& table : tables) {
+    proto::Manifest manifest = *table.manifest;
+    manifest.clear_positions();
+    for (StoredObject source : table.sources) {
+      const std::uint64_t old_id = std::exchange(source.id, take_id(changes));
+      // A name may have passed to another table's source between their offloads.
+      if (changes.contains(object_prefix(ObjectKind::kSource) + source.name)) {
+        source.name += fmt::format("_{}", source.id);
+      }
+      put_object(changes, ObjectKind::kSource, source);
+      for (proto::SourcePosition position : table.manifest->positions()) {
+        if (position.source() == old_id) {
+          position.set_source(source.id);
+          *manifest.add_positions() = std::move(position);
+        }
+      }
+    }
+    const TableId id = take_id(changes);
+    changes.emplace(name_key(manifest.definition().name()), encode_number(id));
+    put_manifest(changes, id, manifest);
+  }
+  store_.write(changes);
+}
+
+std::map<TableId, std::int64_t> Catalog::upkeep_times() {
+  std::map<TableId, std::int64_t> times;
+  for (const auto& [id, due] : store_.scan({&kUpkeepTag, 1})) {
+    times.emplace(decode_number(id), static_cast<std::int64_t>(decode_number(due)));
+  }
+  return times;
+}
+
+std::vector<proto::RemoteState> Catalog::dropped_folders() {
+  std::vector<proto::RemoteState> states;
+  for (const auto& [folder, state] : store_.scan(kDroppedFolderPrefix)) {
+    states.push_back(parse_stored<proto::RemoteState>(state));
+  }
+  return states;
+}
+
+void Catalog::forget_dropped_folder(std::string_view folder) {
+  store_.write({{std::string(kDroppedFolderPrefix).append(folder), std::nullopt}});
 }
 
 std::vector<RowId> Catalog::find_rows(TableId table, std::span<const std::string_view> keys) {
@@ -260,10 +331,7 @@ void Catalog::save_object(ObjectKind kind, StoredObject& object) {
   if (object.id == 0) {
     object.id = take_id(changes);
   }
-  proto::StoredObject stored;
-  stored.set_id(object.id);
-  stored.set_text(object.text);
-  changes.emplace(object_prefix(kind) + object.name, stored.SerializeAsString());
+  put_object(changes, kind, object);
   store_.write(changes);
 }
 

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -19,6 +20,7 @@
 
 namespace hermod::proto {
 class Manifest;
+class RemoteState;
 }  // namespace hermod::proto
 
 namespace hermod::table {
@@ -36,6 +38,12 @@ using KeyRows = absl::flat_hash_map<std::string, RowId>;
 /// All that a node keeps in RocksDB. Changes are durable when they return. Any thread may call.
 class Catalog {
  public:
+  struct AdoptedTable {
+    std::shared_ptr<const proto::Manifest> manifest;
+    /// Under the ids that its positions have.
+    std::vector<StoredObject> sources;
+  };
+
   Catalog(KeyValueStore::Options options, const Clock& clock);
 
   KeyValueStore& store() { return store_; }
@@ -53,6 +61,16 @@ class Catalog {
   void save_manifest(TableId table, const proto::Manifest& manifest, wal::Position synced);
   /// Removes all of a dropped table, and its name unless a new table has that.
   void purge_table(TableId table, wal::Position synced);
+
+  /// Whether no table, view or source has ever been made in it, but for `_rejects`.
+  bool is_new();
+  /// Adds them all at once. Tables and sources get new ids.
+  void adopt(std::span<const AdoptedTable> tables);
+  /// When offload or retention next has work, for the tables where they will.
+  std::map<TableId, std::int64_t> upkeep_times();
+  /// What purged tables have left in storage.
+  std::vector<proto::RemoteState> dropped_folders();
+  void forget_dropped_folder(std::string_view folder);
 
   // Keys and replies are saved just before their table's manifest. It does no harm if they get
   // there and it does not, since a replay sets every one of them again.

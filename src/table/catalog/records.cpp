@@ -19,15 +19,6 @@ SchemaPtr schema_of(const proto::TableDefinition& stored) {
   return schema;
 }
 
-Value partition_of(const proto::StoredSegment& stored) {
-  const auto type = static_cast<Type>(stored.partition_type());
-  if (stored.has_partition_string()) {
-    return Value::string(stored.partition_string(), type);
-  }
-  return stored.has_partition_slot() ? Value::of_slot(type, stored.partition_slot())
-                                     : Value::null(type);
-}
-
 using StoredOrder = google::protobuf::RepeatedPtrField<proto::TableDefinition::SortColumn>;
 
 void store(SortColumn step, proto::TableDefinition::SortColumn& stored) {
@@ -180,6 +171,15 @@ proto::StoredSegment to_proto(const SegmentEntry& entry) {
     stored.set_deleted(entry.deleted->serialize());
   }
   return stored;
+}
+
+Value partition_of(const proto::StoredSegment& stored) {
+  const auto type = static_cast<Type>(stored.partition_type());
+  if (stored.has_partition_string()) {
+    return Value::string(stored.partition_string(), type);
+  }
+  return stored.has_partition_slot() ? Value::of_slot(type, stored.partition_slot())
+                                     : Value::null(type);
 }
 
 SegmentEntry from_proto(const proto::StoredSegment& stored) {

@@ -19,6 +19,7 @@ proto::SourcePosition to_proto(const SourcePosition& position);
 SourcePosition from_proto(const proto::SourcePosition& stored);
 
 proto::StoredSegment to_proto(const SegmentEntry& entry);
+Value partition_of(const proto::StoredSegment& stored);
 /// With no segment: that needs its files.
 SegmentEntry from_proto(const proto::StoredSegment& stored);
 

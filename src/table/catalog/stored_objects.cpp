@@ -2,10 +2,11 @@
 
 namespace hermod::table {
 
-StoredObjects::StoredObjects(Catalog& catalog) : catalog_(catalog) {
+void StoredObjects::load() {
+  const std::lock_guard lock(mutex_);
   for (const ObjectKind kind : {ObjectKind::kView, ObjectKind::kSource}) {
     auto& by_name = objects_[kind];
-    for (const StoredObject& object : catalog.objects(kind)) {
+    for (const StoredObject& object : catalog_.objects(kind)) {
       by_name[object.name] = object;
     }
   }

@@ -15,7 +15,10 @@ namespace hermod::table {
 /// The catalog's views and sources, kept in memory. Any thread may read while one changes them.
 class StoredObjects {
  public:
-  explicit StoredObjects(Catalog& catalog);
+  explicit StoredObjects(Catalog& catalog) : catalog_(catalog) { load(); }
+
+  /// Reads them again, after an adoption.
+  void load();
 
   std::optional<StoredObject> find(ObjectKind kind, std::string_view name) const;
   std::vector<StoredObject> list(ObjectKind kind) const;

@@ -129,7 +129,8 @@ void Committer::publish(WriteBuffer sealed, Journal::Lock& lock) {
     note_damage(std::nullopt);
   } catch (const std::exception& error) {
     const auto* ours = dynamic_cast<const Error*>(&error);
-    if (ours != nullptr && ours->code() == ErrorCode::kDamagedData) {
+    if (ours != nullptr &&
+        (ours->code() == ErrorCode::kDamagedData || ours->code() == ErrorCode::kUnavailable)) {
       note_damage(*ours);
     }
     if (!lock.owns_lock()) {

@@ -30,7 +30,7 @@ class Committer {
   Journal::Lock commit_and_hold_writers();
   /// For a dropped table.
   void discard();
-  /// Throws while a damaged file keeps acknowledged writes from being committed.
+  /// Throws while a damaged or unreachable file keeps acknowledged writes from being committed.
   void check_is_current() const;
 
   void listen(std::weak_ptr<const Table::CommitListener> listener);

@@ -8,12 +8,15 @@
 
 namespace hermod::table {
 
-void Flusher::flush(const SegmentList::Lock& lock) {
-  if (!journal_.needs_flush(journal_.lock())) {
-    return;
+Snapshot Flusher::flush(const SegmentList::Lock& lock) {
+  if (const SnapshotPtr unchanged = segments_.open_segments();
+      !journal_.needs_flush(journal_.lock())) {
+    return *unchanged;
   }
+  Snapshot flushed;
   try {
-    environment_.job_log.record("flush", journal_.definition()->name, [&] { store(lock); });
+    environment_.job_log.record("flush", journal_.definition()->name,
+                                [&] { flushed = store(lock); });
   } catch (const Error& error) {
     environment_.pressure.note_flush(error);
     throw;
@@ -24,15 +27,19 @@ void Flusher::flush(const SegmentList::Lock& lock) {
   } catch (const Error& error) {
     log::warn("the binlog keeps its old files until the next flush: {}", error.what());
   }
+  return flushed;
 }
 
-void Flusher::store(const SegmentList::Lock& lock) {
+Snapshot Flusher::store(const SegmentList::Lock& lock) {
   segments_.prepare_to_save(lock);
   auto [cut, snapshot] = committer_.commit_for_flush();
 
+  Snapshot flushed = *snapshot;
+  std::erase_if(flushed.segments, [](const auto& entry) { return entry.phase == Phase::kRam; });
   std::map<std::uint64_t, index::SegmentPtr> on_disk;
   for (const SegmentEntry& entry : merge_small_segments(*std::exchange(snapshot, nullptr))) {
     on_disk[entry.id] = copy_to_disk(segments_.files(), entry);
+    flushed.segments.push_back(entry);
   }
   if (!on_disk.empty()) {
     segments_.files().sync_directory();
@@ -50,6 +57,8 @@ void Flusher::store(const SegmentList::Lock& lock) {
   };
   segments_.save(lock, move_to_disk, cut.checkpoint);
   journal_.finish_flush(journal_.lock());
+  move_to_disk(flushed);
+  return flushed;
 }
 
 /// Returns the snapshot's segments in RAM, as they are after that. Commits would otherwise leave

@@ -14,10 +14,12 @@ class Flusher {
   Flusher(Environment& environment, Journal& journal, SegmentList& segments, Committer& committer)
       : environment_(environment), journal_(journal), segments_(segments), committer_(committer) {}
 
-  void flush(const SegmentList::Lock& lock);
+  /// Returns the open segments exactly as of the saved checkpoint: unlike the saved manifest, with
+  /// no delete of a later commit.
+  Snapshot flush(const SegmentList::Lock& lock);
 
  private:
-  void store(const SegmentList::Lock& lock);
+  Snapshot store(const SegmentList::Lock& lock);
   std::vector<SegmentEntry> merge_small_segments(const Snapshot& snapshot);
 
   Environment& environment_;

@@ -20,7 +20,8 @@ std::vector<SegmentSize> sizes_of(std::span<const SegmentEntry> segments);
 SegmentRun run_of(const SegmentRun& group, MergeRange range);
 std::size_t memory_to_merge(std::span<const SegmentEntry> inputs);
 
-/// A merged segment that is made, in the phase of its inputs, but not yet in a snapshot.
+/// A merged segment that is made, in RAM if its inputs are and else on disk, but not yet in a
+/// snapshot.
 class Merge {
  public:
   /// `checkpoint` is called now and then, and may throw to abandon the work.

@@ -41,7 +41,7 @@ std::vector<SegmentRun> merge_groups(std::span<const SegmentEntry> segments, Pha
   std::map<Key, std::size_t> places;
   std::vector<SegmentRun> groups;
   for (const SegmentEntry& entry : segments) {
-    if (entry.phase != phase) {
+    if ((entry.phase == Phase::kRam) != (phase == Phase::kRam)) {
       continue;
     }
     const Value& partition = entry.partition;
@@ -54,6 +54,20 @@ std::vector<SegmentRun> merge_groups(std::span<const SegmentEntry> segments, Pha
     groups[place->second].push_back(entry);
   }
   return groups;
+}
+
+std::vector<SegmentRun> runs_in(std::span<const SegmentEntry> segments, Phase phase) {
+  const auto is_in_phase = [phase](const SegmentEntry& entry) { return entry.phase == phase; };
+  std::vector<SegmentRun> runs;
+  for (const SegmentRun& group : merge_groups(segments, phase)) {
+    auto first = std::find_if(group.begin(), group.end(), is_in_phase);
+    while (first != group.end()) {
+      const auto end = std::find_if_not(first, group.end(), is_in_phase);
+      runs.emplace_back(first, end);
+      first = std::find_if(end, group.end(), is_in_phase);
+    }
+  }
+  return runs;
 }
 
 MergeRange choose_merge(std::span<const SegmentSize> group, MergeLimits limits) {

@@ -11,11 +11,14 @@ namespace hermod::table {
 
 inline constexpr std::size_t kLeastMergeInputs = 5;
 
-/// Neighbouring segments of one shard, partition, tier and phase, oldest first.
+/// Neighbouring segments of one shard, partition and tier, oldest first.
 using SegmentRun = std::vector<SegmentEntry>;
 
-/// The segments in `phase`, divided into those that may be merged with each other.
+/// The segments in `phase`, divided into those that may be merged with each other. Remote ones
+/// count as on disk.
 std::vector<SegmentRun> merge_groups(std::span<const SegmentEntry> segments, Phase phase);
+/// The stretches of such groups whose segments are all in exactly this phase.
+std::vector<SegmentRun> runs_in(std::span<const SegmentEntry> segments, Phase phase);
 
 /// What a policy needs to know of a segment.
 struct SegmentSize {

@@ -33,18 +33,28 @@ void Merger::merge_in_ram() {
   }
 }
 
-SegmentRun Merger::choose_on_disk() {
+SegmentRun Merger::choose_among(const std::vector<SegmentRun>& groups, std::size_t least_segments) {
   const MergeLimits limits = merge_limits(environment_, Phase::kDisk);
-  const bool is_busy = environment_.pressure.is_bulk_loading();
-  const SnapshotPtr snapshot = segments_.snapshot();
   SegmentRun best;
-  for (const SegmentRun& group : merge_groups(snapshot->segments, Phase::kDisk)) {
-    if (is_busy && group.size() < kUrgentSegments) {
+  for (const SegmentRun& group : groups) {
+    if (group.size() < least_segments) {
       continue;
     }
     if (const MergeRange range = choose_merge(sizes_of(group), limits); range.count > best.size()) {
       best = run_of(group, range);
     }
+  }
+  return best;
+}
+
+SegmentRun Merger::choose_on_disk() {
+  const bool is_busy = environment_.pressure.is_bulk_loading();
+  const SnapshotPtr snapshot = segments_.snapshot();
+  // Local segments come first and keep to themselves, so that they need no storage to be merged.
+  SegmentRun best =
+      choose_among(runs_in(snapshot->segments, Phase::kDisk), is_busy ? kUrgentSegments : 0);
+  if (best.empty() && !is_busy) {
+    best = choose_among(runs_in(snapshot->segments, Phase::kRemote), 0);
   }
   for (const SegmentEntry& entry : snapshot->segments) {
     if (best.empty() && !is_busy && entry.phase != Phase::kRam &&
@@ -108,6 +118,16 @@ void Merger::optimize(const Lock&) {
       .for_each(runs.size(), [&](std::size_t task, std::size_t) {
         replace_on_disk(std::move(runs[task]), workers, [] {});
       });
+}
+
+void Merger::finish_merges(const Lock&, const std::function<void()>& checkpoint) {
+  while (true) {
+    SegmentRun inputs = choose_among(merge_groups(segments_.snapshot()->segments, Phase::kDisk), 0);
+    if (inputs.empty()) {
+      return;
+    }
+    replace_on_disk(std::move(inputs), Workers(environment_.threads), checkpoint);
+  }
 }
 
 void Merger::complete_indexes(const Lock&, const ArrangeJob& job) {

@@ -32,12 +32,15 @@ class Merger {
   /// Abandons a background merge on disk, and keeps others from starting. Taken before the
   /// segment list's lock.
   Lock hold_merges();
-  /// Merges each partition on disk as far as the limits allow, and purges deleted rows.
+  /// Merges each partition as far as the limits allow, and purges deleted rows.
   void optimize(const Lock& lock);
+  /// Runs, on all cores, every merge that is worth its while, of local and remote segments alike.
+  void finish_merges(const Lock& lock, const std::function<void()>& checkpoint);
   /// Rewrites the segments, but for those in RAM, that lack the copy for an index.
   void complete_indexes(const Lock& lock, const ArrangeJob& job);
 
  private:
+  SegmentRun choose_among(const std::vector<SegmentRun>& groups, std::size_t least_segments);
   SegmentRun choose_on_disk();
   void replace_on_disk(SegmentRun inputs, const Workers& workers, std::function<void()> checkpoint);
 

@@ -22,13 +22,15 @@ struct LanePolicy {
   seconds retry_after;
 };
 
-constexpr std::array<LanePolicy, 6> kPolicies = {{
+constexpr std::array<LanePolicy, 8> kPolicies = {{
     {JobKind::kCommit, "commit", 2, 0, seconds(1)},
     {JobKind::kFlush, "flush", 2, 0, seconds(2)},
     {JobKind::kRamMerge, "ram merge", 1, 0, seconds(10)},
     {JobKind::kDiskMerge, "disk merge", 1, 10, seconds(30)},
     {JobKind::kRebuild, "rebuild", 1, 10, seconds(30)},
     {JobKind::kRefresh, "refresh", 1, 10, seconds(30)},
+    {JobKind::kOffload, "offload", 2, 10, seconds(10)},
+    {JobKind::kRetention, "retention", 1, 10, seconds(30)},
 }};
 
 const LanePolicy& policy_of(JobKind kind) {
@@ -151,7 +153,7 @@ void Scheduler::run(JobKind kind, std::uint64_t owner, Lock& lock) {
   try {
     job();
   } catch (const std::exception& error) {
-    log::error("a {} failed, and will run again in {} s: {}", policy.name,
+    log::error("the {} job failed, and will run again in {} s: {}", policy.name,
                policy.retry_after.count(), error.what());
     failed = true;
   }

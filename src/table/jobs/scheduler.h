@@ -17,7 +17,16 @@
 namespace hermod::table {
 
 /// Each kind has its own threads, so a long merge delays no flush, and a flush no commit.
-enum class JobKind : std::uint8_t { kCommit, kFlush, kRamMerge, kDiskMerge, kRebuild, kRefresh };
+enum class JobKind : std::uint8_t {
+  kCommit,
+  kFlush,
+  kRamMerge,
+  kDiskMerge,
+  kRebuild,
+  kRefresh,
+  kOffload,
+  kRetention,
+};
 
 /// Runs jobs when they are due. An owner has at most one job of a kind waiting and one running,
 /// and costs nothing while it has none. A job that throws runs again later. Any thread may call.
@@ -66,7 +75,7 @@ class Scheduler {
 
   const Clock& clock_;
   std::mutex mutex_;
-  std::array<Lane, 6> lanes_;
+  std::array<Lane, 8> lanes_;
   bool stopping_ = false;
   std::vector<std::thread> threads_;
 };

@@ -12,19 +12,6 @@
 namespace hermod::table {
 namespace {
 
-TimeUnit time_unit_of(Partitioning::Unit unit) {
-  switch (unit) {
-    case Partitioning::Unit::kHour:
-      return TimeUnit::kHour;
-    case Partitioning::Unit::kDay:
-      return TimeUnit::kDay;
-    case Partitioning::Unit::kMonth:
-      return TimeUnit::kMonth;
-    default:
-      return TimeUnit::kYear;
-  }
-}
-
 /// Whether a row has a value, and its slot or its text.
 using PartitionKey = std::tuple<bool, std::int64_t, std::string_view>;
 
@@ -103,6 +90,19 @@ std::vector<Group> group_rows(std::uint32_t row_count, const PlaceOf& place_of) 
 }
 
 }  // namespace
+
+TimeUnit time_unit_of(Partitioning::Unit unit) {
+  switch (unit) {
+    case Partitioning::Unit::kHour:
+      return TimeUnit::kHour;
+    case Partitioning::Unit::kDay:
+      return TimeUnit::kDay;
+    case Partitioning::Unit::kMonth:
+      return TimeUnit::kMonth;
+    default:
+      return TimeUnit::kYear;
+  }
+}
 
 std::vector<Piece> split_into_pieces(const DoclistPtr& rows, const TableDefinition& definition,
                                      std::uint64_t turn) {

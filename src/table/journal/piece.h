@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/doclist.h"
+#include "base/time_unit.h"
 #include "base/value.h"
 #include "table/definition.h"
 
@@ -22,6 +23,9 @@ struct Piece {
   Value partition;
   DoclistPtr rows;
 };
+
+/// For a partitioning by time.
+TimeUnit time_unit_of(Partitioning::Unit unit);
 
 /// Rows with a key go to the shard of its hash, and all others to the shard that `turn` picks.
 /// Rows that all belong together are not copied.

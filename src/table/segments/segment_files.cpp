@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "proto/table.pb.h"
+#include "storage/remote/movable_file.h"
+#include "storage/remote/remote_reader.h"
 
 namespace hermod::table {
 
@@ -16,41 +18,135 @@ std::string text_file_name(index::TextFileId id) {
   return fmt::format("{:08}.text", id);
 }
 
-FileNames files_named_by(const proto::Manifest& manifest) {
-  FileNames names;
+std::vector<const proto::StoredSegment*> segments_named_by(const proto::Manifest& manifest) {
+  std::vector<const proto::StoredSegment*> named;
   for (const auto* segments : {&manifest.segments(), &manifest.history().previous().segments()}) {
-    for (const proto::StoredSegment& segment : *segments) {
-      names.insert(segment_file_name(segment.id()));
-      for (const index::TextFileId id : segment.text_files()) {
-        names.insert(text_file_name(id));
-      }
-    }
+    named.insert(named.end(), segments->pointer_begin(), segments->pointer_end());
+  }
+  return named;
+}
+
+FileNames files_named_by(const proto::StoredSegment& segment) {
+  FileNames names = {segment_file_name(segment.id())};
+  for (const index::TextFileId id : segment.text_files()) {
+    names.insert(text_file_name(id));
   }
   return names;
 }
 
+FileNames files_named_by(const proto::Manifest& manifest) {
+  FileNames names;
+  for (const proto::StoredSegment* segment : segments_named_by(manifest)) {
+    names.merge(files_named_by(*segment));
+  }
+  return names;
+}
+
+FileNames local_files_named_by(const proto::Manifest& manifest) {
+  FileNames names = files_named_by(manifest);
+  for (const auto& [name, copy] : remote_copies_in(manifest.remote())) {
+    names.erase(name);
+  }
+  return names;
+}
+
+RemoteCopies remote_copies_in(const proto::RemoteState& state) {
+  RemoteCopies copies;
+  for (const proto::RemoteFile& file : state.files()) {
+    if (!file.is_local()) {
+      copies.emplace_hint(copies.end(), file.name(), RemoteCopy{file.key(), file.bytes()});
+    }
+  }
+  return copies;
+}
+
 SegmentFiles::SegmentFiles(storage::FileSystem& files, storage::BlockCache& cache,
-                           std::string directory, FileNames kept)
-    : files_(files), cache_(cache), directory_(std::move(directory)), kept_(std::move(kept)) {}
+                           storage::RemoteReader* remote, std::string directory,
+                           const proto::Manifest& manifest)
+    : files_(files),
+      cache_(cache),
+      remote_(remote),
+      directory_(std::move(directory)),
+      kept_(files_named_by(manifest)),
+      remote_copies_(remote_copies_in(manifest.remote())) {}
 
 storage::PagedFilePtr SegmentFiles::open(const std::string& name) {
   const std::lock_guard lock(mutex_);
   if (const auto found = open_.find(name); found != open_.end()) {
-    if (storage::PagedFilePtr file = found->second.lock()) {
+    if (storage::PagedFilePtr file = found->second.pages.lock()) {
       return file;
     }
   }
-  if (files_.kind_of(path_of(name)) == storage::FileSystem::Kind::kMissing) {
-    fail(ErrorCode::kDamagedData, "{} is missing. Restore it from a backup, or drop its table",
-         path_of(name));
-  }
-  storage::PagedFilePtr file(new storage::PagedFile(files_.open(path_of(name)), cache_),
+  OpenFile entry;
+  storage::PagedFilePtr file(new storage::PagedFile(open_bytes(name, entry), cache_),
                              [self = shared_from_this(), name](storage::PagedFile* closed) mutable {
                                delete closed;
                                std::exchange(self, nullptr)->note_closed(name);
                              });
-  open_[name] = file;
+  entry.pages = file;
+  open_[name] = std::move(entry);
   return file;
+}
+
+std::shared_ptr<const storage::ReadableFile> SegmentFiles::open_bytes(const std::string& name,
+                                                                      OpenFile& entry) {
+  if (const auto copy = remote_copies_.find(name); copy != remote_copies_.end()) {
+    if (remote_ == nullptr) {
+      fail(ErrorCode::kUnavailable,
+           "{} has been offloaded, and the server has no storage. Start it with its --storage",
+           copy->second.key);
+    }
+    return remote_->open(copy->second.key, copy->second.bytes);
+  }
+  if (remote_ == nullptr) {
+    return open_local_copy(name);
+  }
+  const auto movable = std::make_shared<storage::MovableFile>(open_local_copy(name));
+  entry.bytes = movable;
+  return movable;
+}
+
+std::shared_ptr<const storage::ReadableFile> SegmentFiles::open_local_copy(
+    const std::string& name) {
+  if (files_.kind_of(path_of(name)) == storage::FileSystem::Kind::kMissing) {
+    fail(ErrorCode::kDamagedData, "{} is missing. Restore it from a backup, or drop its table",
+         path_of(name));
+  }
+  return files_.open(path_of(name));
+}
+
+bool SegmentFiles::is_open(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  return open_.contains(name);
+}
+
+bool SegmentFiles::is_remote(const std::string& name) {
+  const std::lock_guard lock(mutex_);
+  return remote_copies_.contains(name);
+}
+
+void SegmentFiles::set_remote_copies(RemoteCopies copies) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [name, copy] : copies) {
+    if (!remote_copies_.contains(name)) {
+      move_to_storage(name, copy);
+    }
+  }
+  remote_copies_ = std::move(copies);
+}
+
+void SegmentFiles::move_to_storage(const std::string& name, const RemoteCopy& copy) {
+  try {
+    remote_->keep_tail(copy.key, *files_.open(path_of(name)));
+  } catch (const Error& error) {
+    log::warn("opening an offloaded file will need the storage: {}", error.what());
+  }
+  if (const auto found = open_.find(name); found != open_.end()) {
+    if (const std::shared_ptr<storage::MovableFile> bytes = found->second.bytes.lock()) {
+      bytes->move_to(remote_->open(copy.key, copy.bytes));
+    }
+  }
+  remove(name);
 }
 
 index::SegmentPtr SegmentFiles::open_segment(std::uint64_t id) {
@@ -62,7 +158,7 @@ index::SegmentPtr SegmentFiles::open_segment(std::uint64_t id) {
 void SegmentFiles::note_closed(const std::string& name) {
   const std::lock_guard lock(mutex_);
   const auto found = open_.find(name);
-  if (found == open_.end() || !found->second.expired()) {
+  if (found == open_.end() || !found->second.pages.expired()) {
     return;
   }
   open_.erase(found);
@@ -92,12 +188,14 @@ void SegmentFiles::remove_strays() {
   }
   const std::vector<std::string> present = files_.list(directory_);
   const std::lock_guard lock(mutex_);
+  FileNames local = kept_;
+  std::erase_if(local, [&](const std::string& name) { return remote_copies_.contains(name); });
   // If a file is missing, something is damaged, and the others may be what repairs it.
-  if (!std::includes(present.begin(), present.end(), kept_.begin(), kept_.end())) {
+  if (!std::includes(present.begin(), present.end(), local.begin(), local.end())) {
     return;
   }
   for (const std::string& name : present) {
-    if (!kept_.contains(name)) {
+    if (!local.contains(name)) {
       remove(name);
     }
   }

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "table/catalog/records.h"
+#include "table/remote/remote.h"
+#include "table/remote/upkeep_jobs.h"
 
 namespace hermod::table {
 
@@ -20,12 +22,14 @@ SegmentList::SegmentList(Environment& environment, TableId table, const proto::M
                          Checkpoint checkpoint)
     : environment_(environment),
       table_(table),
-      files_(std::make_shared<SegmentFiles>(environment.files, environment.cache,
-                                            environment.layout.table(table),
-                                            files_named_by(manifest))),
+      files_(std::make_shared<SegmentFiles>(
+          environment.files, environment.cache,
+          environment.remote ? &environment.remote->reader() : nullptr,
+          environment.layout.table(table), manifest)),
       next_file_id_(manifest.next_file_id()),
       saved_(std::move(checkpoint)),
       history_(manifest.history()),
+      remote_(manifest.remote()),
       saved_files_(files_named_by(manifest)),
       unopened_(manifest.segments().begin(), manifest.segments().end()),
       is_open_(unopened_.empty()),
@@ -37,24 +41,49 @@ SegmentList::SegmentList(Environment& environment, TableId table, const proto::M
 
 SnapshotPtr SegmentList::snapshot() {
   if (!is_open_) {
-    const std::lock_guard editing(edit_mutex_);
-    std::vector<SegmentEntry> opened;
-    for (const proto::StoredSegment& stored : unopened_) {
-      opened.push_back(open(stored));
-    }
-    swap_in(edited([&](Snapshot& next) {
-      next.segments.insert(next.segments.begin(), opened.begin(), opened.end());
-    }));
-    unopened_ = {};
-    is_open_ = true;
+    open_stored_segments();
   }
   return open_segments();
+}
+
+/// Holds no lock meanwhile, since it may wait for the storage. Callers that race share the pages.
+void SegmentList::open_stored_segments() {
+  Lock editing(edit_mutex_);
+  const std::vector<proto::StoredSegment> stored = unopened_;
+  editing.unlock();
+  std::vector<SegmentEntry> opened(stored.size());
+  const bool is_offloaded = environment_.remote && !stored.empty() &&
+                            files_->is_remote(segment_file_name(stored[0].id()));
+  const Workers workers = is_offloaded ? environment_.remote->workers() : Workers();
+  workers.for_each(stored.size(),
+                   [&](std::size_t task, std::size_t) { opened[task] = open(stored[task]); });
+
+  editing.lock();
+  if (!unopened_.empty()) {
+    swap_in(edited([&](Snapshot& next) {
+      next.segments.insert(next.segments.begin(), opened.begin(), opened.end());
+      mark_remote(next);
+    }));
+    unopened_ = {};
+  }
+  is_open_ = true;
 }
 
 SegmentEntry SegmentList::open(const proto::StoredSegment& stored) {
   SegmentEntry entry = from_proto(stored);
   entry.segment = files_->open_segment(stored.id());
+  if (files_->is_remote(segment_file_name(entry.id))) {
+    entry.phase = Phase::kRemote;
+  }
   return entry;
+}
+
+void SegmentList::mark_remote(Snapshot& snapshot) {
+  for (SegmentEntry& entry : snapshot.segments) {
+    if (entry.phase == Phase::kDisk && files_->is_remote(segment_file_name(entry.id))) {
+      entry.phase = Phase::kRemote;
+    }
+  }
 }
 
 SnapshotPtr SegmentList::open_segments() const {
@@ -96,7 +125,8 @@ void SegmentList::prepare_to_save(const Lock&) {
   files_->keep_only(saved_files_);
 }
 
-proto::Manifest SegmentList::manifest_of(const Edit& edit, const Checkpoint& checkpoint) {
+proto::Manifest SegmentList::manifest_of(const Snapshot& snapshot, const Checkpoint& checkpoint,
+                                         std::span<const proto::StoredSegment> unopened) const {
   proto::Manifest manifest;
   *manifest.mutable_definition() = to_proto(*checkpoint.definition);
   manifest.set_replay_position(checkpoint.replay_position);
@@ -106,16 +136,17 @@ proto::Manifest SegmentList::manifest_of(const Edit& edit, const Checkpoint& che
   for (const auto& [key, position] : checkpoint.positions) {
     *manifest.add_positions() = to_proto(position);
   }
-  Lock editing(edit_mutex_);
-  manifest.mutable_segments()->Assign(unopened_.begin(), unopened_.end());
-  const Snapshot next = edited(edit);
-  editing.unlock();
-  for (const SegmentEntry& entry : next.segments) {
+  manifest.mutable_segments()->Assign(unopened.begin(), unopened.end());
+  for (const SegmentEntry& entry : snapshot.segments) {
     if (entry.phase != Phase::kRam) {
       *manifest.add_segments() = to_proto(entry);
     }
   }
   return manifest;
+}
+
+proto::Manifest SegmentList::describe(const Lock&, const Snapshot& snapshot) const {
+  return manifest_of(snapshot, saved_, {});
 }
 
 void SegmentList::save(const Lock& lock, const Edit& edit) {
@@ -133,15 +164,38 @@ void SegmentList::save(const Lock& lock, const Edit& edit, const proto::History&
 }
 
 void SegmentList::save(const Lock&, const Edit& edit, const Checkpoint& checkpoint) {
-  const proto::Manifest manifest = manifest_of(edit, checkpoint);
+  proto::RemoteState remote = remote_;
+  if (!remote.has_changed_at()) {
+    remote.set_changed_at(environment_.clock.timestamp());
+  }
+  ++changes_;
+  store(edit, checkpoint, std::move(remote));
+  publish(edit);
+}
+
+void SegmentList::save_remote(const Lock&, proto::RemoteState state) {
+  store([](Snapshot&) {}, Checkpoint(saved_), std::move(state));
+  files_->set_remote_copies(remote_copies_in(remote_));
+  publish([this](Snapshot& next) { mark_remote(next); });
+}
+
+void SegmentList::store(const Edit& edit, const Checkpoint& checkpoint, proto::RemoteState remote) {
+  Lock editing(edit_mutex_);
+  const std::vector<proto::StoredSegment> unopened = unopened_;
+  const Snapshot next = edited(edit);
+  editing.unlock();
+  proto::Manifest manifest = manifest_of(next, checkpoint, unopened);
+  *manifest.mutable_remote() = std::move(remote);
+
   FileNames names = files_named_by(manifest);
   // Even a write that fails may be what a restart finds.
   files_->keep(names);
   environment_.catalog.save_manifest(table_, manifest, environment_.binlog.synced_position());
   saved_ = checkpoint;
+  remote_ = manifest.remote();
   saved_files_ = names;
   files_->keep_only(std::move(names));
-  publish(edit);
+  schedule_upkeep(environment_, table_, manifest);
 }
 
 void SegmentList::discard(const Lock&) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <span>
 #include <vector>
 
 #include "proto/table.pb.h"
@@ -59,13 +60,26 @@ class SegmentList {
   /// As last saved.
   const proto::History& history(const Lock&) const { return history_; }
 
+  /// What the table has in storage, as last saved.
+  const proto::RemoteState& remote(const Lock&) const { return remote_; }
+  /// Saves it, then removes the local copies that it no longer has.
+  void save_remote(const Lock& lock, proto::RemoteState state);
+  /// Counts the other saves.
+  std::uint64_t changes() const { return changes_; }
+  /// The manifest of a snapshot that is as of the saved checkpoint, without the remote state.
+  proto::Manifest describe(const Lock& lock, const Snapshot& snapshot) const;
+
   /// For a dropped table: its files go as queries let go of them.
   void discard(const Lock& lock);
 
  private:
   Snapshot edited(const Edit& edit) const;
   void swap_in(Snapshot next);
-  proto::Manifest manifest_of(const Edit& edit, const Checkpoint& checkpoint);
+  void open_stored_segments();
+  void mark_remote(Snapshot& snapshot);
+  proto::Manifest manifest_of(const Snapshot& snapshot, const Checkpoint& checkpoint,
+                              std::span<const proto::StoredSegment> unopened) const;
+  void store(const Edit& edit, const Checkpoint& checkpoint, proto::RemoteState remote);
 
   Environment& environment_;
   const TableId table_;
@@ -75,7 +89,9 @@ class SegmentList {
   std::mutex change_mutex_;
   Checkpoint saved_;
   proto::History history_;
+  proto::RemoteState remote_;
   FileNames saved_files_;
+  std::atomic<std::uint64_t> changes_ = 0;
 
   /// Held from copying the snapshot to swapping in the next.
   std::mutex edit_mutex_;

@@ -77,6 +77,13 @@ storage::PagedFilePtr copy_file(SegmentFiles& files, std::string name,
 SegmentEntry make_segment(Environment& environment, SegmentFiles& files, const SegmentOrder& order,
                           const Writer& write) {
   SegmentEntry entry = order.entry;
+  entry.phase = std::min(entry.phase, Phase::kDisk);
+  entry.made_at = environment.clock.timestamp();
+  for (const SegmentEntry& source : order.sources) {
+    if (source.phase == Phase::kRemote || !source.made_at) {
+      entry.made_at.reset();
+    }
+  }
   entry.segment = entry.phase == Phase::kRam ? make_in_ram(environment, order, write)
                                              : make_on_disk(files, order, write);
   entry.deleted = std::make_shared<index::RowSet>();

@@ -1,0 +1,75 @@
+#include "table/remote/dropped_folders.h"
+
+#include "base/log.h"
+#include "table/remote/table_folder.h"
+
+namespace hermod::table {
+namespace {
+
+using Kind = TableFolder::Standing::Kind;
+
+/// No table has this id.
+constexpr std::uint64_t kRemoverId = 0;
+
+/// Returns whether the folder may be erased: it may not if another server has adopted the table.
+bool publish_drop(Environment& environment, proto::RemoteState state) {
+  TableFolder folder(*environment.remote, state.folder());
+  while (true) {
+    const TableFolder::Standing standing = folder.standing(state);
+    if (standing.kind == Kind::kGone) {
+      return folder.is_unpublished();
+    }
+    if (standing.kind != Kind::kCurrent && !standing.newest.has_table()) {
+      return true;
+    }
+    if (standing.kind == Kind::kOvertaken) {
+      return false;
+    }
+    if (standing.kind == Kind::kAdvanced) {
+      state.set_number(standing.newest.number());
+      state.clear_pending_tokens();
+    }
+    proto::PublishedManifest dropped;
+    dropped.set_number(state.number() + 1);
+    dropped.set_epoch(state.epoch());
+    dropped.set_token(environment.remote->new_token());
+    state.add_pending_tokens(dropped.token());
+    folder.offer(dropped);
+  }
+}
+
+void remove_folders(Environment& environment) {
+  for (const proto::RemoteState& state : environment.catalog.dropped_folders()) {
+    for (const proto::RemoteFile& file : state.files()) {
+      environment.remote->reader().forget(file.key(), file.bytes());
+    }
+    if (publish_drop(environment, state)) {
+      TableFolder(*environment.remote, state.folder()).erase();
+    }
+    environment.catalog.forget_dropped_folder(state.folder());
+  }
+}
+
+}  // namespace
+
+void try_to_publish_drops(Environment& environment) {
+  if (environment.remote == nullptr) {
+    return;
+  }
+  try {
+    for (const proto::RemoteState& state : environment.catalog.dropped_folders()) {
+      publish_drop(environment, state);
+    }
+  } catch (const Error& error) {
+    log::warn("a dropped table stays in storage for now: {}", error.what());
+  }
+}
+
+void schedule_folder_removal(Environment& environment) {
+  if (environment.remote != nullptr) {
+    environment.scheduler.schedule(JobKind::kOffload, kRemoverId, environment.clock.now(),
+                                   [&environment] { remove_folders(environment); });
+  }
+}
+
+}  // namespace hermod::table
