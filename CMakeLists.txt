@@ -23,6 +23,8 @@ foreach(folder base proto metrics storage sort index wal table sql ingest query 
 endforeach()
 add_subdirectory(console)
 
+add_subdirectory(packaging)
+
 if(HERMOD_TESTS)
   enable_testing()
   add_subdirectory(tests)

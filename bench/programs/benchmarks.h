@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 namespace hermod::bench {
 
 // Each prints its figures, and throws if the answers that it gets are wrong.
@@ -9,5 +11,8 @@ void run_kafka();
 void run_updates();
 void run_restart();
 void run_tables();
+void run_idle();
+void run_bulk();
+void run_overload(std::chrono::seconds length);
 
 }  // namespace hermod::bench

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <chrono>
 #include <exception>
+#include <string>
 #include <string_view>
 
 #include "programs/benchmarks.h"
@@ -13,20 +15,30 @@ struct Benchmark {
   void (*run)();
 };
 
+std::chrono::seconds overload_length = std::chrono::minutes(10);
+
 constexpr std::array kBenchmarks = {
     Benchmark{"kafka", hermod::bench::run_kafka},
     Benchmark{"updates", hermod::bench::run_updates},
     Benchmark{"restart", hermod::bench::run_restart},
     Benchmark{"tables", hermod::bench::run_tables},
+    Benchmark{"idle", hermod::bench::run_idle},
+    Benchmark{"bulk", hermod::bench::run_bulk},
+    Benchmark{"overload", [] { hermod::bench::run_overload(overload_length); }},
 };
 
 }  // namespace
 
-/// Runs the benchmark that is named, or all.
+/// Runs the benchmark that is named, or all. `overload --seconds N` is a shorter or longer one.
 int main(int argc, char** argv) {
   const std::string_view wanted = argc > 1 ? argv[1] : "";
   bool found = false;
   try {
+    if (argc == 4 && wanted == "overload" && std::string_view(argv[2]) == "--seconds") {
+      overload_length = std::chrono::seconds(std::stoi(argv[3]));
+    } else if (argc > 2) {
+      throw std::invalid_argument("the only flag is that of overload --seconds N");
+    }
     for (const Benchmark& benchmark : kBenchmarks) {
       if (wanted.empty() || wanted == benchmark.name) {
         found = true;

@@ -94,10 +94,10 @@ void Server::stop() {
   expect_equal("the server's exit status", status, 0);
 }
 
-double Server::peak_megabytes() const {
+double Server::megabytes(std::string_view field) const {
   std::ifstream status(fmt::format("/proc/{}/status", process_));
   std::string word;
-  while (status >> word && word != "VmHWM:") {
+  while (status >> word && word != field) {
   }
   double kibibytes = 0;
   status >> kibibytes;

@@ -45,9 +45,12 @@ class Server {
   void stop();
 
   http::Endpoint endpoint() const { return {.address = address_}; }
-  double peak_megabytes() const;
+  double resident_megabytes() const { return megabytes("VmRSS:"); }
+  double peak_megabytes() const { return megabytes("VmHWM:"); }
 
  private:
+  double megabytes(std::string_view field) const;
+
   const Limits limits_;
   Folder data_;
   http::Address address_;
@@ -63,10 +66,9 @@ class Connection {
   std::string sql(std::string_view statement);
   std::int64_t integer(std::string_view query) { return std::stoll(sql(query)); }
   void write(std::string_view table, std::string_view json_lines);
-
- private:
   std::string post(std::string target, std::string_view body);
 
+ private:
   http::Client client_;
 };
 

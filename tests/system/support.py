@@ -8,6 +8,7 @@ import json
 import os
 import random
 import re
+import shutil
 import subprocess
 import tempfile
 import time
@@ -17,7 +18,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, urlencode
 
-BUILD = Path(os.environ.get("BUILD_DIR", Path(__file__).parents[2] / "build")).resolve()
+PROJECT = Path(__file__).parents[2]
+BUILD = Path(os.environ.get("BUILD_DIR", PROJECT / "build")).resolve()
 # A sanitizer's own memory hides the server's.
 SANITIZED = bool(os.environ.get("SANITIZER"))
 SEED = int(os.environ.get("SEED", "1"))
@@ -42,10 +44,16 @@ def wait_for(condition, description):
     return value
 
 
-def hermod(*arguments, stdin=b""):
+def needs(program, package):
+    """Skips a test whose program is missing, except in CI."""
+    is_expected = shutil.which(program) or "CI" in os.environ
+    return unittest.skipUnless(is_expected, f"{program} comes with the package {package}")
+
+
+def hermod(*arguments, stdin=b"", variables=None):
     """Runs a command to its end. Its output is text."""
     done = subprocess.run([BUILD / "hermod", *arguments], input=stdin, capture_output=True,
-                          env=CLEAN_ENVIRONMENT, timeout=PATIENCE_SECONDS)
+                          env=CLEAN_ENVIRONMENT | (variables or {}), timeout=PATIENCE_SECONDS)
     return subprocess.CompletedProcess(
         arguments, done.returncode, done.stdout.decode(), done.stderr.decode())
 
@@ -70,6 +78,7 @@ class Server:
         self.log = folder / "log"
         self.flags = flags
         self.port = 0
+        self.token = None
 
     def start(self):
         """Takes a free port the first time, and keeps it."""
@@ -81,7 +90,7 @@ class Server:
 
     def _announcement(self):
         assert self.process.poll() is None, self.log.read_text()
-        return re.search(r"ready at http://127\.0\.0\.1:(\d+)\n", self.log.read_text())
+        return re.search(r"ready at https?://127\.0\.0\.1:(\d+)\D", self.log.read_text())
 
     @property
     def url(self):
@@ -107,9 +116,13 @@ class Server:
     def connect(self):
         return closing(http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_SECONDS))
 
+    def credentials(self):
+        return {"Authorization": f"Bearer {self.token}"} if self.token else {}
+
     def request(self, method, path, body=None, headers=None, **options):
         with self.connect() as connection:
-            connection.request(method, f"{path}?{urlencode(options)}", body, headers or {})
+            connection.request(method, f"{path}?{urlencode(options)}", body,
+                               self.credentials() | (headers or {}))
             reply = connection.getresponse()
             return Reply(reply.status, reply.headers, reply.read())
 
@@ -185,6 +198,19 @@ class SystemTest(unittest.TestCase):
             [BUILD / "tests/kafka_broker"], stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         self.addCleanup(process.kill)
         return Broker(process)
+
+    def start_program(self, *command, **settings):
+        process = self.enterContext(subprocess.Popen(command, env=CLEAN_ENVIRONMENT, **settings))
+        self.addCleanup(process.kill)
+        return process
+
+    def open_tail(self, server, **options):
+        """The reply, whose lines can be read as they come."""
+        connection = self.enterContext(server.connect())
+        connection.request("GET", f"/v1/tail?{urlencode(options)}", headers=server.credentials())
+        stream = connection.getresponse()
+        self.assertEqual(stream.status, 200)
+        return stream
 
     def write_file(self, name, content):
         (self.folder / name).write_bytes(content)
