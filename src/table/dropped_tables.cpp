@@ -17,6 +17,10 @@ constexpr std::chrono::seconds kCleaningInterval(5);
 
 std::vector<TableId> marked_as_dropped(storage::FileSystem& files, const Layout& layout) {
   std::vector<TableId> ids;
+  if (files.kind_of(layout.dropped()) == storage::FileSystem::Kind::kMissing) {
+    // Some ways of copying a directory leave out the empty ones within it.
+    return ids;
+  }
   for (const std::string& name : files.list(layout.dropped())) {
     if (TableId id = 0; absl::SimpleAtoi(name, &id)) {
       ids.push_back(id);

@@ -41,7 +41,6 @@ class Damage : public TableFixture {
   /// Starts on a copy of the data in which `path` has other bytes, or is missing.
   void expect_right_or_named(const std::string& path, const std::optional<std::string>& bytes) {
     storage::remove_tree(disk_, "/copy");
-    storage::make_directories(disk_, "/copy/data/dropped");
     for (const std::string& original : disk_.files_under("/data")) {
       storage::make_directories(disk_, "/copy" + original.substr(0, original.rfind('/')));
       if (original != path || bytes) {
@@ -50,7 +49,7 @@ class Damage : public TableFixture {
       }
     }
     options_.directory = "/copy/data";
-    std::vector<std::string> findings = check_directory(options_.directory, disk_);
+    const std::vector<std::string> findings = check_directory(options_.directory, disk_);
     const std::string failure = failure_of([&] {
       start();
       EXPECT_EQ(answers(), right_answers_);

@@ -96,7 +96,9 @@ TEST_F(Keys, ABadRowIsRefusedAloneAndChangesNothing) {
   EXPECT_THAT(rows(), ElementsAre("1|9223372036854775807|a|NULL", "3|4|NULL|NULL"));
   EXPECT_THAT(rows("_rejects"), testing::SizeIs(3));
 
-  EXPECT_THAT(failure_of([&] { table()->write(increments({{3, 1}, {1, 1}})); }),
+  EXPECT_THAT(failure_of([&] {
+                table()->write(increments({{3, 1}, {1, 1}}));
+              }),
               HasSubstr("overflows"));
   EXPECT_THAT(committed_rows(), testing::Contains("3|4|NULL|NULL"));
 }
@@ -283,6 +285,27 @@ TEST_F(Keys, NoReaderSeesHalfATransferWhileAllJobsRun) {
   const std::vector<std::string> before = committed_rows();
   crash();
   EXPECT_EQ(rows(), before);
+}
+
+TEST_F(Keys, UpsertsDuringFlushesAndMergesKeepTheCountAndTheLastValuesWin) {
+  run_in_background();
+  const auto upsert_all = [&](std::int64_t count) {
+    for (std::int64_t id = 0; id < 100; id += 2) {
+      put({row(id, count), row(id + 1, count)});
+    }
+    table()->commit();
+  };
+  upsert_all(0);
+  std::jthread churn([&](const std::stop_token& stop) {
+    for (int turn = 0; !stop.stop_requested(); ++turn) {
+      turn % 4 == 0 ? table()->optimize() : table()->flush();
+      ASSERT_THAT(rows(), testing::SizeIs(100));
+    }
+  });
+  for (std::int64_t count = 1; count <= 50; ++count) {
+    upsert_all(count);
+    ASSERT_EQ(total(), 100 * count);
+  }
 }
 
 TEST_F(Keys, ConcurrentIncrementsCountOnceThoughSyncsFail) {

@@ -145,6 +145,22 @@ TEST_F(Phases, ARequestDoesNotMakeASegment) {
   EXPECT_THAT(partitions(), testing::UnorderedElementsAre("0", "1", "2", "3"));
 }
 
+TEST_F(Phases, RequestsSpreadOverManyDaysLeaveFewSegmentsToADay) {
+  constexpr std::int64_t kDays = 1000;
+  auto schema = std::make_shared<Schema>();
+  schema->time_column = schema->add({.name = "ts", .type = Type::kTimestamp});
+  database_->create_table(
+      {.name = "t", .schema = schema, .partitioning = {Partitioning::Unit::kDay, 0}});
+  for (std::int64_t request = 0; request < 10 * kDays; ++request) {
+    put({{Value::timestamp(request % kDays * kOneDay)}});
+    pass(2ms);
+  }
+  EXPECT_LT(segment_count(), (kLeastMergeInputs + 1) * kDays);
+  pass(1min);
+  EXPECT_EQ(segment_count(), kDays);
+  EXPECT_THAT(rows(), testing::SizeIs(10 * kDays));
+}
+
 TEST_F(Phases, FilesStayForAnOldSnapshotAndThenGo) {
   database_->create_table(log_table());
   for (const int id : {1, 2}) {

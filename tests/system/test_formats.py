@@ -1,0 +1,50 @@
+"""Today's program reads the data directory that make_fixture.py once wrote."""
+
+import shutil
+
+from .make_fixture import FIXTURE, event
+from .support import Server, SystemTest, hermod
+
+EVENTS = [event(n) for n in range(100, 2101)]
+ANSWERS = {
+    "SELECT count(*), sum(n), sum(ratio), count(*) FILTER (WHERE even) FROM events":
+        [[2001, 2201100, 550275.0, 1001]],
+    "SELECT n FROM events WHERE match(message, '\"request 7 has\"') ORDER BY n":
+        [[row["n"]] for row in EVENTS if row["n"] % 50 == 7],
+    f"SELECT ts, level, message FROM events WHERE trace = '{event(1999)['trace']}'":
+        [["2026-03-02T12:00:00.000001999Z", "warn", "Request 49 has ended"]],
+    "SELECT n, late FROM events WHERE late IS NOT NULL": [[2100, "a new column"]],
+    "SELECT count(*) FROM errors": [[sum(row["level"] == "error" for row in EVENTS)]],
+    "SELECT * FROM stock ORDER BY shop, item":
+        [["north", 1, 10, "kept"], ["north", 2, 25, "added to"], ["west", 1, 50, None]],
+    "SELECT table_name, raw FROM _rejects": [["stock", '{"shop": "no item"}']],
+    "SELECT count(*) FROM empty": [[0]],
+}
+
+
+class FormatTest(SystemTest):
+    def setUp(self):
+        super().setUp()
+        self.server = Server(self.folder)
+        shutil.copytree(FIXTURE, self.server.data)
+
+    def start(self):
+        self.addCleanup(self.server.discard)
+        self.server.start()
+
+    def test_format_1_is_read_in_every_phase(self):
+        self.start()
+        for phase in self.server.each_phase("stock"):
+            for query, rows in ANSWERS.items():
+                self.assertEqual(self.server.rows(query), rows, f"{phase}: {query}")
+
+    def test_its_keys_are_still_known(self):
+        self.start()
+        self.server.insert("stock", [{"shop": shop, "item": 1, "$inc": {"units": 1}}
+                                     for shop in ("north", "south", "west")])
+        self.assertEqual(self.server.rows("SELECT units FROM stock WHERE item = 1 ORDER BY shop"),
+                         [[11], [1], [51]])
+
+    def test_it_passes_the_check(self):
+        result = hermod("check", "--data", self.server.data)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
