@@ -14,5 +14,7 @@ void run_tables();
 void run_idle();
 void run_bulk();
 void run_overload(std::chrono::seconds length);
+void run_sort();
+void run_tiers();
 
 }  // namespace hermod::bench

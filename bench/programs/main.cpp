@@ -25,6 +25,8 @@ constexpr std::array kBenchmarks = {
     Benchmark{"idle", hermod::bench::run_idle},
     Benchmark{"bulk", hermod::bench::run_bulk},
     Benchmark{"overload", [] { hermod::bench::run_overload(overload_length); }},
+    Benchmark{"sort", hermod::bench::run_sort},
+    Benchmark{"tiers", hermod::bench::run_tiers},
 };
 
 }  // namespace

@@ -73,6 +73,7 @@ class LabelledCounters {
 struct Events {
   Events() {
     // A series that exists from the start lets rate() see its first event.
+    job_rows.Add({{"kind", "rebuild"}, {"stage", "build"}});
     ingested_rows.add(kOtherLabel, 0);
     rejected_rows.add(kOtherLabel, 0);
     for (const char* kind : {"flush", "merge"}) {
@@ -88,6 +89,8 @@ struct Events {
       counters(registry, "hermod_rejected_rows_total", "Rows sent to _rejects."), "table"};
   LabelledCounters failed_jobs{
       counters(registry, "hermod_failed_jobs_total", "Background jobs that failed."), "kind"};
+  Family<Counter>& job_rows =
+      counters(registry, "hermod_job_rows_total", "Rows that have passed a stage of a long job.");
   LabelledCounters http_replies{
       counters(registry, "hermod_http_replies_total", "HTTP replies, by status."), "status"};
   Histogram& freshness = add_timings(histograms(
@@ -229,6 +232,12 @@ void observe_query(Duration elapsed) {
 
 void observe_job(std::string_view kind, Duration elapsed) {
   add_timings(events().jobs, {{"kind", std::string(kind)}}).Observe(seconds(elapsed));
+}
+
+void count_job_rows(std::string_view kind, std::string_view stage, std::uint64_t rows) {
+  events()
+      .job_rows.Add({{"kind", std::string(kind)}, {"stage", std::string(stage)}})
+      .Increment(static_cast<double>(rows));
 }
 
 void count_failed_job(std::string_view kind) {

@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/log.h"
+#include "query/statement/derived_table.h"
 #include "query/statement/permission.h"
 #include "query/statement/statements.h"
 #include "query/tail.h"
@@ -89,6 +90,7 @@ struct Engine::State {
   MemoryBudget& memory;
   RunningStatements running;
   const Services services;
+  const ScheduledRefreshes refreshes{services, settings_for({})};
 };
 
 Engine::Engine(table::Database& database, ingest::Sources& sources, ThreadPool& pool,

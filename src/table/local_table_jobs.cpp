@@ -32,6 +32,10 @@ void LocalTable::schedule_even_if_closed(JobKind kind, std::chrono::nanoseconds 
 
 void LocalTable::schedule_periodic_jobs() {
   schedule_rebuild_and_refresh();
+  // A crash may have left segments without an index.
+  if (!definition()->indexes.empty()) {
+    schedule_disk_merge(1s);
+  }
 }
 
 void LocalTable::schedule_commit_and_flush() {

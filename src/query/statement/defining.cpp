@@ -3,6 +3,7 @@
 #include "base/conversion.h"
 #include "base/error.h"
 #include "ingest/limits.h"
+#include "query/statement/derived_table.h"
 #include "query/statement/statements.h"
 #include "query/statement/table_definition.h"
 #include "sql/names.h"
@@ -10,13 +11,6 @@
 
 namespace hermod::query {
 namespace {
-
-void require_user_name(const sql::Name& name) {
-  if (name.text.empty() || name.text.starts_with('_')) {
-    fail_at(name.position, ErrorCode::kBadRequest,
-            "a name cannot be empty or start with '_', which is kept for system tables");
-  }
-}
 
 [[noreturn]] void fail_taken(const sql::Name& name, std::string_view kind,
                              std::string_view spelling) {
@@ -28,6 +22,15 @@ void require_user_name(const sql::Name& name) {
 [[noreturn]] void fail_taken(const sql::Name& name, const Catalog& catalog) {
   const std::string spelling = catalog.spelling_of(name);
   fail_taken(name, catalog.view_text(spelling) ? "view" : "table", spelling);
+}
+
+/// A refresh that comes by schedule runs for no request, and so may read every table.
+void require_scope_for(std::span<const sql::Option> options, const Execution& execution) {
+  for (const sql::Option& option : options) {
+    if (option.name.text == "refresh_every") {
+      execution.services.scope.require_unlimited("the option refresh_every");
+    }
+  }
 }
 
 bool has_source(const ingest::Sources& sources, const sql::Name& name) {
@@ -68,23 +71,26 @@ void drop_source(const sql::Drop& drop, Execution& execution) {
 
 }  // namespace
 
+void require_user_name(const sql::Name& name) {
+  if (name.text.empty() || name.text.starts_with('_')) {
+    fail_at(name.position, ErrorCode::kBadRequest,
+            "a name cannot be empty or start with '_', which is kept for system tables");
+  }
+}
+
 void run(const sql::CreateTable& create, Execution& execution) {
   require_user_name(create.name);
-  if (create.query != nullptr) {
-    fail(ErrorCode::kBadRequest,
-         "CREATE TABLE AS is not supported; create the table, then use INSERT INTO with SELECT");
-  }
-  if (create.tier_by) {
-    fail_at(create.tier_by->score.column.position, ErrorCode::kBadRequest,
-            "TIER BY is not supported");
-  }
-  table::TableDefinition definition = definition_of(create);
-  if (!execution.catalog.find(create.name)) {
-    execution.database().create_table(std::move(definition), create.if_not_exists
+  require_scope_for(create.options, execution);
+  if (execution.catalog.find(create.name)) {
+    if (!create.if_not_exists) {
+      fail_taken(create.name, execution.catalog);
+    }
+  } else if (create.query != nullptr) {
+    create_derived_table(create, execution);
+  } else {
+    execution.database().create_table(definition_of(create), create.if_not_exists
                                                                  ? table::IfExists::kKeep
                                                                  : table::IfExists::kFail);
-  } else if (!create.if_not_exists) {
-    fail_taken(create.name, execution.catalog);
   }
 }
 
@@ -128,11 +134,6 @@ void run(const sql::CreateSource& create, Execution& execution) {
   sources.create(create.name.text, table, settings);
 }
 
-void run(const sql::CreateIndex& /*create*/, Execution& /*execution*/) {
-  fail(ErrorCode::kBadRequest,
-       "CREATE INDEX is not supported; every column is searchable without one");
-}
-
 void run(const sql::Drop& drop, Execution& execution) {
   switch (drop.kind) {
     case sql::ObjectKind::kTable:
@@ -142,7 +143,7 @@ void run(const sql::Drop& drop, Execution& execution) {
     case sql::ObjectKind::kSource:
       return drop_source(drop, execution);
     case sql::ObjectKind::kIndex:
-      fail(ErrorCode::kBadRequest, "DROP INDEX is not supported");
+      return drop_index(drop, execution);
   }
 }
 
@@ -169,7 +170,8 @@ void run(const sql::AddColumn& add, Execution& execution) {
 
 void run(const sql::SetTableOptions& set, Execution& execution) {
   const table::TablePtr table = execution.catalog.user_table(set.table);
-  table->set_options(changed_options(table->snapshot()->definition->options, set.options));
+  require_scope_for(set.options, execution);
+  table->set_options(changed_options(*table->definition(), set.options));
 }
 
 }  // namespace hermod::query

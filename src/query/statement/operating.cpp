@@ -1,6 +1,7 @@
 // What an operator does to a running server.
 
 #include "base/error.h"
+#include "query/statement/derived_table.h"
 #include "query/statement/statements.h"
 #include "sql/names.h"
 
@@ -34,11 +35,11 @@ void run(const sql::MaintainTable& maintain, Execution& execution) {
     case sql::TableAction::kOffload:
       fail(ErrorCode::kBadRequest, "OFFLOAD is not supported");
     case sql::TableAction::kRebuild:
-      fail(ErrorCode::kBadRequest, "REBUILD is not supported");
+      return table->rebuild(execution.cancellation_check());
     case sql::TableAction::kRefresh:
-      fail(ErrorCode::kBadRequest, "REFRESH is not supported");
+      return refresh(*table, execution);
     case sql::TableAction::kRollback:
-      fail(ErrorCode::kBadRequest, "ROLLBACK is not supported");
+      return table->roll_back();
   }
 }
 

@@ -28,11 +28,11 @@ Access access_needed(const sql::Statement& statement) {
 /// Whether it touches nothing but the tables and views that it names.
 bool keeps_to_its_tables(const sql::Statement& statement) {
   if (const auto* drop = std::get_if<sql::Drop>(&statement)) {
-    return drop->kind == sql::ObjectKind::kTable || drop->kind == sql::ObjectKind::kView;
+    return drop->kind != sql::ObjectKind::kSource;
   }
   return access_needed(statement) != Access::kAdmin ||
-         is_any_of<sql::CreateView, sql::AddColumn, sql::SetTableOptions, sql::MaintainTable>(
-             statement);
+         is_any_of<sql::CreateView, sql::CreateIndex, sql::AddColumn, sql::SetTableOptions,
+                   sql::MaintainTable>(statement);
 }
 
 }  // namespace

@@ -21,6 +21,10 @@ struct Execution {
 
   table::Database& database() const { return services.database; }
   PlanInputs plan_inputs() const { return {catalog, context, now}; }
+  /// For a job that KILL QUERY or the client's leaving ends, but not the time-out.
+  table::CheckRunning cancellation_check() const {
+    return [&running = context] { running.check_not_cancelled(); };
+  }
 };
 
 // reading.cpp: the statements that return rows.
@@ -39,10 +43,13 @@ void run(const sql::Delete& deletion, Execution& execution);
 void run(const sql::CreateTable& create, Execution& execution);
 void run(const sql::CreateView& create, Execution& execution);
 void run(const sql::CreateSource& create, Execution& execution);
-void run(const sql::CreateIndex& create, Execution& execution);
 void run(const sql::Drop& drop, Execution& execution);
 void run(const sql::AddColumn& add, Execution& execution);
 void run(const sql::SetTableOptions& set, Execution& execution);
+
+// indexing.cpp
+void run(const sql::CreateIndex& create, Execution& execution);
+void drop_index(const sql::Drop& drop, Execution& execution);
 
 // operating.cpp
 void run(const sql::PauseSource& pause, Execution& execution);
@@ -51,6 +58,9 @@ void run(const sql::MaintainTable& maintain, Execution& execution);
 void run(const sql::KillQuery& kill, Execution& execution);
 void run(const sql::Backup& backup, Execution& execution);
 void run(const sql::Attach& attach, Execution& execution);
+
+/// Refuses a name that a new table, view, source or index cannot have.
+void require_user_name(const sql::Name& name);
 
 /// How a source spells the name; the name as written if there is no such source.
 std::string source_spelling(const sql::Name& name, const ingest::Sources& sources);

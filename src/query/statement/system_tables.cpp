@@ -108,6 +108,23 @@ ComputedTable columns(const Services& services) {
   return std::move(out).finish();
 }
 
+ComputedTable indexes(const Services& services) {
+  ComputedTableBuilder out({{"name", kString},
+                            {"table_name", kString},
+                            {"segments_to_do", kInteger},
+                            {"definition", kString}});
+  for_each_table(services, [&](const Value& name, const table::Snapshot& snapshot) {
+    for (const index::CoveringIndex& index : snapshot.definition->indexes) {
+      const auto lacking = std::count_if(
+          snapshot.segments.begin(), snapshot.segments.end(),
+          [&](const auto& entry) { return entry.segment->copy_for(index) == nullptr; });
+      out.add_row({text_value(index.name), name, count_value(lacking),
+                   text_value(create_index_sql(*snapshot.definition, index))});
+    }
+  });
+  return std::move(out).finish();
+}
+
 ComputedTable shards(const Services& services) {
   ComputedTableBuilder out({{"table_name", kString},
                             {"shard", kInteger},
@@ -160,6 +177,9 @@ ComputedTable jobs(const Services& services) {
                             {"state", kString},
                             {"started", Type::kTimestamp},
                             {"seconds", Type::kDouble},
+                            {"stage", kString},
+                            {"rows_done", kInteger},
+                            {"rows_total", kInteger},
                             {"error", kString}});
   for (const table::JobStatus& job : services.database.jobs()) {
     if (!services.scope.contains(job.table_name)) {
@@ -167,7 +187,8 @@ ComputedTable jobs(const Services& services) {
     }
     out.add_row({count_value(job.id), text_or_null(job.table_name), text_value(job.kind),
                  text_value(job.state), Value::timestamp(job.started), Value::real(job.seconds),
-                 text_or_null(job.error)});
+                 text_or_null(job.stage), job.stage.empty() ? Value() : count_value(job.rows_done),
+                 integer_or_null(job.rows_total), text_or_null(job.error)});
   }
   return std::move(out).finish();
 }
@@ -211,6 +232,7 @@ struct SystemTable {
 
 constexpr auto kSystemTables = std::to_array<SystemTable>({
     {"_columns", columns},
+    {"_indexes", indexes},
     {"_jobs", jobs},
     {"_nodes", nodes},
     {"_queries", queries},

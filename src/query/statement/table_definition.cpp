@@ -1,5 +1,6 @@
 #include "query/statement/table_definition.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -32,8 +33,11 @@ constexpr auto kUnits = std::to_array<UnitSpelling>({
     {sql::PartitionUnit::kYear, Unit::kYear, "YEAR"},
 });
 
-constexpr auto kUnsupportedOptions = std::to_array<std::string_view>(
-    {"retention", "offload_after", "rebuild_every", "sampler", "refresh_every"});
+constexpr auto kUnsupportedOptions =
+    std::to_array<std::string_view>({"retention", "offload_after"});
+
+/// By sort::Sampler.
+constexpr auto kSamplers = std::to_array<std::string_view>({"random", "split", "interval"});
 
 std::chrono::nanoseconds duration_of(const sql::Option& option) {
   const std::optional<Interval> interval = Interval::parse(option.value);
@@ -54,8 +58,39 @@ std::uint32_t shard_count_of(const sql::Option& option) {
   return static_cast<std::uint32_t>(*count);
 }
 
-void apply(const sql::Option& option, table::TableOptions& options) {
+sort::Sampler sampler_of(const sql::Option& option) {
+  const auto* found =
+      std::find(kSamplers.begin(), kSamplers.end(), absl::AsciiStrToLower(option.value));
+  if (found == kSamplers.end()) {
+    fail_at(option.value_position, ErrorCode::kInvalidValue,
+            "there is no sampler {}; choose 'random', 'split' or 'interval'",
+            quoted_excerpt(option.value));
+  }
+  return static_cast<sort::Sampler>(found - kSamplers.begin());
+}
+
+void require_clause(bool is_present, std::string_view clause, const sql::Option& option) {
+  if (!is_present) {
+    fail_at(option.name.position, ErrorCode::kBadRequest, "the option {} is for a table with {}",
+            option.name.text, clause);
+  }
+}
+
+void apply(const sql::Option& option, table::TableDefinition& definition) {
+  table::TableOptions& options = definition.options;
   const sql::Name& name = option.name;
+  if (name.text == "sampler") {
+    options.sampler = sampler_of(option);
+    return require_clause(definition.tiering.has_value(), "TIER BY", option);
+  }
+  if (name.text == "rebuild_every") {
+    options.rebuild_every = duration_of(option);
+    return require_clause(definition.tiering.has_value(), "TIER BY", option);
+  }
+  if (name.text == "refresh_every") {
+    options.refresh_every = duration_of(option);
+    return require_clause(!definition.query.empty(), "AS SELECT", option);
+  }
   if (name.text == "commit_interval") {
     options.commit_interval = duration_of(option);
     return;
@@ -66,7 +101,8 @@ void apply(const sql::Option& option, table::TableOptions& options) {
   if (std::count(kUnsupportedOptions.begin(), kUnsupportedOptions.end(), name.text) > 0) {
     fail_at(name.position, ErrorCode::kBadRequest, "the option {} is not supported", name.text);
   }
-  const std::vector<std::string> known = {"shards", "commit_interval"};
+  const std::vector<std::string> known = {"shards", "commit_interval", "sampler", "rebuild_every",
+                                          "refresh_every"};
   fail_at(name.position, ErrorCode::kBadRequest, "a table has no option {}{}",
           quoted_excerpt(name.text), suggestion_for(name.text, known));
 }
@@ -96,6 +132,24 @@ table::Partitioning partitioning_of(const sql::PartitionClause& clause, const Sc
     return known.written == clause.unit;
   });
   return {unit->stored, column_named(clause.column, schema)};
+}
+
+table::Tiering tiering_of(const sql::CreateTable& statement, const Schema& schema) {
+  const sql::TierClause& clause = *statement.tier_by;
+  if (clause.tiers < 1 || clause.tiers > table::kMaxTiers) {
+    fail_at(clause.score.column.position, ErrorCode::kInvalidValue,
+            "the number of tiers must be from 1 to {}, not {}", table::kMaxTiers, clause.tiers);
+  }
+  table::Tiering tiering{{column_named(clause.score.column, schema), clause.score.descending},
+                         static_cast<std::uint32_t>(clause.tiers)};
+  if (clause.cluster_by && !statement.order_by.empty()) {
+    fail_at(clause.cluster_by->position, ErrorCode::kBadRequest,
+            "CLUSTER BY and ORDER BY both say how rows lie within a tier; keep one of them");
+  }
+  if (clause.cluster_by) {
+    tiering.cluster_column = column_named(*clause.cluster_by, schema);
+  }
+  return tiering;
 }
 
 std::string column_sql(const Schema& schema, ColumnId id) {
@@ -128,12 +182,31 @@ std::string partitioning_sql(const table::Partitioning& partitioning, const Sche
   return "";
 }
 
-std::string order_sql(const std::vector<SortColumn>& order, const Schema& schema) {
+std::string keys_sql(const std::vector<SortColumn>& order, const Schema& schema) {
   std::vector<std::string> keys;
   for (const SortColumn& key : order) {
     keys.push_back(column_sql(schema, key.column) + (key.descending ? " DESC" : ""));
   }
-  return keys.empty() ? "" : " ORDER BY " + absl::StrJoin(keys, ", ");
+  return absl::StrJoin(keys, ", ");
+}
+
+/// ORDER BY and TIER BY.
+std::string order_sql(const table::TableDefinition& definition) {
+  const Schema& schema = *definition.schema;
+  const std::optional<table::Tiering>& tiering = definition.tiering;
+  const bool is_implied =
+      tiering && (tiering->cluster_column || definition.order == std::vector{tiering->score});
+  std::string sql;
+  if (!definition.order.empty() && !is_implied) {
+    sql = " ORDER BY " + keys_sql(definition.order, schema);
+  }
+  if (tiering) {
+    sql += fmt::format(" TIER BY {} INTO {}", keys_sql({tiering->score}, schema), tiering->tiers);
+  }
+  if (tiering && tiering->cluster_column) {
+    sql += " CLUSTER BY " + column_sql(schema, *tiering->cluster_column);
+  }
+  return sql;
 }
 
 /// Only what differs from the defaults.
@@ -142,10 +215,21 @@ std::string options_sql(const table::TableDefinition& definition) {
   if (definition.shards != 1) {
     options.push_back(fmt::format("shards = {}", definition.shards));
   }
-  const std::chrono::nanoseconds interval = definition.options.commit_interval;
-  if (interval != table::TableOptions().commit_interval) {
-    options.push_back(fmt::format("commit_interval = '{}'",
-                                  Interval{.nanoseconds = interval.count()}.to_string()));
+  const table::TableOptions& set = definition.options;
+  const table::TableOptions defaults;
+  const auto add_duration = [&](std::string_view name, std::chrono::nanoseconds value,
+                                std::chrono::nanoseconds by_default) {
+    if (value != by_default) {
+      options.push_back(
+          fmt::format("{} = '{}'", name, Interval{.nanoseconds = value.count()}.to_string()));
+    }
+  };
+  add_duration("commit_interval", set.commit_interval, defaults.commit_interval);
+  add_duration("rebuild_every", set.rebuild_every, defaults.rebuild_every);
+  add_duration("refresh_every", set.refresh_every, defaults.refresh_every);
+  if (set.sampler != defaults.sampler) {
+    options.push_back(
+        fmt::format("sampler = '{}'", kSamplers.at(static_cast<std::size_t>(set.sampler))));
   }
   return options.empty() ? "" : fmt::format(" WITH ({})", absl::StrJoin(options, ", "));
 }
@@ -153,7 +237,7 @@ std::string options_sql(const table::TableDefinition& definition) {
 }  // namespace
 
 table::TableDefinition definition_of(const sql::CreateTable& statement) {
-  table::TableDefinition definition{.name = statement.name.text};
+  table::TableDefinition definition{.name = statement.name.text, .query = statement.query_text};
   Schema schema = schema_of(statement);
   if (statement.partition_by) {
     definition.partitioning = partitioning_of(*statement.partition_by, schema);
@@ -164,11 +248,14 @@ table::TableDefinition definition_of(const sql::CreateTable& statement) {
   for (const sql::SortKey& key : statement.order_by) {
     definition.order.push_back({column_named(key.column, schema), key.descending});
   }
+  if (statement.tier_by) {
+    definition.tiering = tiering_of(statement, schema);
+  }
   for (const sql::Option& option : statement.options) {
     if (option.name.text == "shards") {
       definition.shards = shard_count_of(option);
     } else {
-      apply(option, definition.options);
+      apply(option, definition);
     }
   }
   definition.schema = std::make_shared<const Schema>(std::move(schema));
@@ -185,19 +272,35 @@ ColumnDef column_of(const sql::ColumnDeclaration& declaration) {
           .not_null = declaration.not_null};
 }
 
-table::TableOptions changed_options(table::TableOptions options,
+table::TableOptions changed_options(table::TableDefinition definition,
                                     std::span<const sql::Option> changes) {
   for (const sql::Option& change : changes) {
-    apply(change, options);
+    apply(change, definition);
   }
-  return options;
+  return definition.options;
 }
 
 std::string create_table_sql(const table::TableDefinition& definition) {
   const Schema& schema = *definition.schema;
-  return fmt::format("CREATE TABLE {} ({}){}{}{}", sql::quote_name(definition.name),
-                     columns_sql(schema), partitioning_sql(definition.partitioning, schema),
-                     order_sql(definition.order, schema), options_sql(definition));
+  const std::string name = sql::quote_name(definition.name);
+  const std::string clauses = partitioning_sql(definition.partitioning, schema) +
+                              order_sql(definition) + options_sql(definition);
+  if (!definition.query.empty()) {
+    return fmt::format("CREATE TABLE {}{} AS {}", name, clauses, definition.query);
+  }
+  return fmt::format("CREATE TABLE {} ({}){}", name, columns_sql(schema), clauses);
+}
+
+std::string create_index_sql(const table::TableDefinition& definition,
+                             const index::CoveringIndex& index) {
+  const Schema& schema = *definition.schema;
+  std::vector<std::string> included;
+  for (const ColumnId id : index.included) {
+    included.push_back(column_sql(schema, id));
+  }
+  return fmt::format("CREATE INDEX {} ON {} ({}){}", sql::quote_name(index.name),
+                     sql::quote_name(definition.name), keys_sql(index.keys, schema),
+                     included.empty() ? "" : " INCLUDE (" + absl::StrJoin(included, ", ") + ")");
 }
 
 std::string create_view_sql(std::string_view name, std::string_view query) {

@@ -26,6 +26,7 @@ void JobProgress::advance(std::uint64_t rows) {
   const std::lock_guard lock(log_.mutex_);
   JobStatus& status = log_.running_.at(id_).status;
   status.rows_done += rows;
+  metrics::count_job_rows(status.kind, status.stage, rows);
 }
 
 void JobLog::record(std::string_view kind, std::string_view table_name,
