@@ -131,6 +131,7 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   Merger merger_;
   Offloader offloader_;
   std::atomic<bool> lacks_keys_;
+  std::mutex recovery_mutex_;
 };
 
 using LocalTablePtr = std::shared_ptr<LocalTable>;

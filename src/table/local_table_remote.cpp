@@ -89,7 +89,7 @@ void LocalTable::recover_keys_if_adopted() {
   if (!lacks_keys_) {
     return;
   }
-  const Merger::Lock merging = merger_.hold_merges();
+  const std::lock_guard recovering(recovery_mutex_);
   if (!lacks_keys_) {
     return;
   }

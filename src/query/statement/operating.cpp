@@ -33,7 +33,7 @@ void run(const sql::MaintainTable& maintain, Execution& execution) {
     case sql::TableAction::kOptimize:
       return table->optimize();
     case sql::TableAction::kOffload:
-      fail(ErrorCode::kBadRequest, "OFFLOAD is not supported");
+      return execution.services.database.offload(table->name());
     case sql::TableAction::kRebuild:
       return table->rebuild(execution.cancellation_check());
     case sql::TableAction::kRefresh:

@@ -33,9 +33,6 @@ constexpr auto kUnits = std::to_array<UnitSpelling>({
     {sql::PartitionUnit::kYear, Unit::kYear, "YEAR"},
 });
 
-constexpr auto kUnsupportedOptions =
-    std::to_array<std::string_view>({"retention", "offload_after"});
-
 /// By sort::Sampler.
 constexpr auto kSamplers = std::to_array<std::string_view>({"random", "split", "interval"});
 
@@ -47,6 +44,11 @@ std::chrono::nanoseconds duration_of(const sql::Option& option) {
             quoted_excerpt(option.value));
   }
   return std::chrono::nanoseconds(*interval->fixed_length());
+}
+
+std::optional<std::chrono::nanoseconds> duration_or_never(const sql::Option& option) {
+  return absl::AsciiStrToLower(option.value) == "never" ? std::nullopt
+                                                        : std::optional(duration_of(option));
 }
 
 std::uint32_t shard_count_of(const sql::Option& option) {
@@ -95,14 +97,20 @@ void apply(const sql::Option& option, table::TableDefinition& definition) {
     options.commit_interval = duration_of(option);
     return;
   }
+  if (name.text == "offload_after") {
+    options.offload_after = duration_or_never(option);
+    return;
+  }
+  if (name.text == "retention") {
+    options.retention = duration_or_never(option);
+    return;
+  }
   if (name.text == "shards") {
     fail_at(name.position, ErrorCode::kBadRequest, "shards can only be set by CREATE TABLE");
   }
-  if (std::count(kUnsupportedOptions.begin(), kUnsupportedOptions.end(), name.text) > 0) {
-    fail_at(name.position, ErrorCode::kBadRequest, "the option {} is not supported", name.text);
-  }
-  const std::vector<std::string> known = {"shards", "commit_interval", "sampler", "rebuild_every",
-                                          "refresh_every"};
+  const std::vector<std::string> known = {"shards",        "commit_interval", "sampler",
+                                          "rebuild_every", "refresh_every",   "offload_after",
+                                          "retention"};
   fail_at(name.position, ErrorCode::kBadRequest, "a table has no option {}{}",
           quoted_excerpt(name.text), suggestion_for(name.text, known));
 }
@@ -217,14 +225,18 @@ std::string options_sql(const table::TableDefinition& definition) {
   }
   const table::TableOptions& set = definition.options;
   const table::TableOptions defaults;
-  const auto add_duration = [&](std::string_view name, std::chrono::nanoseconds value,
-                                std::chrono::nanoseconds by_default) {
+  const auto add_duration = [&](std::string_view name,
+                                std::optional<std::chrono::nanoseconds> value,
+                                std::optional<std::chrono::nanoseconds> by_default) {
     if (value != by_default) {
-      options.push_back(
-          fmt::format("{} = '{}'", name, Interval{.nanoseconds = value.count()}.to_string()));
+      const Interval length{.days = value->count() / kOneDay,
+                            .nanoseconds = value->count() % kOneDay};
+      options.push_back(fmt::format("{} = '{}'", name, length.to_string()));
     }
   };
   add_duration("commit_interval", set.commit_interval, defaults.commit_interval);
+  add_duration("offload_after", set.offload_after, std::nullopt);
+  add_duration("retention", set.retention, std::nullopt);
   add_duration("rebuild_every", set.rebuild_every, defaults.rebuild_every);
   add_duration("refresh_every", set.refresh_every, defaults.refresh_every);
   if (set.sampler != defaults.sampler) {

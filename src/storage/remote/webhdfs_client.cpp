@@ -153,7 +153,8 @@ HdfsReply WebHdfsClient::judge(HttpReply reply, const Expected& expected,
   } else if (exception.empty()) {
     message = "this is not a reply of WebHDFS";
   }
-  throw StorageError(cause, fmt::format("HTTP {} {}: {:.300}", reply.status, exception, message));
+  throw StorageError(cause, fmt::format("HTTP {}: {}{}{:.300}", reply.status, exception,
+                                        exception.empty() ? "" : ": ", message));
 }
 
 }  // namespace hermod::storage

@@ -1,6 +1,7 @@
 #include "table/remote/dropped_folders.h"
 
 #include "base/log.h"
+#include "table/dropped_tables.h"
 #include "table/remote/table_folder.h"
 
 namespace hermod::table {
@@ -52,14 +53,27 @@ void remove_folders(Environment& environment) {
 
 }  // namespace
 
+void publish_drops(Environment& environment) {
+  // A table that a query still reads is not yet purged, and has only its marker.
+  const std::vector<TableId> marked = marked_as_dropped(environment.files, environment.layout);
+  environment.files.sync_directory(environment.layout.dropped());
+  for (const TableId id : marked) {
+    const std::optional<proto::Manifest> manifest = environment.catalog.manifest(id);
+    if (manifest && !manifest->remote().folder().empty()) {
+      publish_drop(environment, manifest->remote());
+    }
+  }
+  for (const proto::RemoteState& state : environment.catalog.dropped_folders()) {
+    publish_drop(environment, state);
+  }
+}
+
 void try_to_publish_drops(Environment& environment) {
   if (environment.remote == nullptr) {
     return;
   }
   try {
-    for (const proto::RemoteState& state : environment.catalog.dropped_folders()) {
-      publish_drop(environment, state);
-    }
+    publish_drops(environment);
   } catch (const Error& error) {
     log::warn("a dropped table stays in storage for now: {}", error.what());
   }

@@ -7,7 +7,9 @@
 
 namespace hermod::table {
 
-/// Publishes that the tables are dropped, so that no server adopts them. Failures are logged.
+/// Publishes that the tables are dropped, so that no server adopts them.
+void publish_drops(Environment& environment);
+/// The same, but a failure is only logged.
 void try_to_publish_drops(Environment& environment);
 /// Schedules a job that does the same until it works, and removes their files.
 void schedule_folder_removal(Environment& environment);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "table/remote/dropped_folders.h"
 #include "table/remote/upkeep.h"
 
 namespace hermod::table {
@@ -99,6 +100,8 @@ TableFolder Offloader::folder() {
 
 void Offloader::publish_cut() {
   if (state().folder().empty()) {
+    // One of them may have had this name.
+    publish_drops(environment_);
     change_state([&](proto::RemoteState& next) {
       next.set_folder(new_table_folder(*environment_.remote, journal_.definition()->name));
       next.set_epoch(1);
