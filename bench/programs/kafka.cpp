@@ -1,4 +1,5 @@
 #include <future>
+#include <optional>
 #include <sstream>
 #include <thread>
 
@@ -19,7 +20,9 @@ class Topic {
  public:
   Topic(const Documents& documents, int partitions)
       : documents_(documents), partitions_(partitions) {
+    // A producer that came first would make the topic, with too few partitions.
     broker_.create_topic("documents", partitions);
+    producer.emplace(broker_.address(), "documents");
     connection.sql(fmt::format("CREATE TABLE documents {}", Documents::kColumns));
   }
 
@@ -29,7 +32,7 @@ class Topic {
     line_.clear();
     documents_.append(n, line_);
     const auto partition = static_cast<std::int32_t>(n / kStickyDocuments % partitions_);
-    producer.send({.value = line_, .partition = partition});
+    producer->send({.value = line_, .partition = partition});
   }
 
   void create_source() {
@@ -54,7 +57,7 @@ class Topic {
   std::string line_;
 
  public:
-  ingest::Producer producer{broker_.address(), "documents"};
+  std::optional<ingest::Producer> producer;
   Server server;
   Connection connection{server};
 };
@@ -66,7 +69,7 @@ double measure_top_rate(const Documents& documents) {
   for (std::int64_t n = 0; n < kBacklog; ++n) {
     topic.produce(n);
   }
-  topic.producer.flush();
+  topic.producer->flush();
   const double rate = kBacklog / seconds_of([&] {
                         topic.create_source();
                         topic.await_rows(kBacklog);

@@ -49,9 +49,9 @@ class JsonCutter final : public Cutter {
     std::size_t length = 0;
     bool was_in_array = false;
     bool is_first = true;
-    // A row is known to be whole once an object follows it, with which a piece can then begin.
+    // A row is known to be whole once another follows it. Only an object can reopen an array.
     while (const std::optional<Record> row = framer.next()) {
-      if (!std::exchange(is_first, false) && row->text.starts_with('{')) {
+      if (!std::exchange(is_first, false) && (row->text.starts_with('{') || !framer.in_array())) {
         length = row->text.data() - framed.data() - opening.size();
         was_in_array = framer.in_array();
       }

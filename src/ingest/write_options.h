@@ -29,6 +29,9 @@ struct WriteOptions {
   std::string time_format;
   std::string timezone;
 
+  /// CSV, logfmt and patterns: the words that mean NULL, between commas.
+  std::string null;
+
   /// CSV.
   char separator = 0;
   char decimal = 0;

@@ -12,6 +12,12 @@ constexpr std::size_t kLeastCompressedBytes = 64;
 /// The bytes live for seconds, so time matters more than size.
 constexpr int kAcceleration = 8;
 
+void require(bool holds) {
+  if (!holds) {
+    fail(ErrorCode::kDamagedData, "a binlog record's rows cannot be decompressed");
+  }
+}
+
 void put_chunk(Bytes& out, std::string_view chunk) {
   const std::size_t start = out.size();
   const int bound = LZ4_compressBound(static_cast<int>(chunk.size()));
@@ -42,10 +48,8 @@ void read_text(ByteReader& reader, Bytes& text) {
   for (std::size_t offset = 0; offset < size; offset += kChunkBytes) {
     const std::string_view chunk = reader.bytes(reader.fixed<std::uint32_t>());
     const auto expected = static_cast<int>(std::min(kChunkBytes, size - offset));
-    if (LZ4_decompress_safe(chunk.data(), text.extend(expected), static_cast<int>(chunk.size()),
-                            expected) != expected) {
-      fail(ErrorCode::kDamagedData, "a binlog record's rows cannot be decompressed");
-    }
+    require(LZ4_decompress_safe(chunk.data(), text.extend(expected), static_cast<int>(chunk.size()),
+                                expected) == expected);
   }
 }
 
@@ -72,8 +76,9 @@ void put_numbers(Bytes& out, std::size_t count, const NumberAt& number_at) {
 }
 
 template <typename T>
-void read_numbers(ByteReader& reader, Buffer<T>& numbers) {
-  const auto count = static_cast<std::uint32_t>(reader.varint());
+void read_numbers(ByteReader& reader, std::uint32_t row_count, Buffer<T>& numbers) {
+  const std::uint64_t count = reader.varint();
+  require(count <= row_count);
   if (count == 0) {
     return;
   }
@@ -95,9 +100,25 @@ void put_rising(Bytes& out, std::span<const std::uint32_t> numbers) {
   });
 }
 
-void read_rising(ByteReader& reader, Buffer<std::uint32_t>& numbers) {
-  read_numbers(reader, numbers);
+void read_rising(ByteReader& reader, std::uint32_t row_count, Buffer<std::uint32_t>& numbers) {
+  read_numbers(reader, row_count, numbers);
   std::partial_sum(numbers.begin(), numbers.end(), numbers.begin());
+  require(std::is_sorted(numbers.begin(), numbers.end()));
+}
+
+DocColumn read_column(ByteReader& reader, std::uint32_t row_count) {
+  DocColumn column;
+  column.id = static_cast<ColumnId>(reader.varint());
+  column.type = static_cast<Type>(reader.varint());
+  read_rising(reader, row_count, column.rows);
+  read_numbers(reader, row_count, column.slots);
+  read_text(reader, column.bytes);
+  read_rising(reader, row_count, column.ends);
+  require(is_string(column.type) ? column.slots.empty() : column.ends.empty());
+  require(column.ends.empty() || column.ends.back() <= column.bytes.size());
+  require(column.rows.empty() ||
+          (column.rows.size() == column.size() && column.rows.back() < row_count));
+  return column;
 }
 
 }  // namespace
@@ -130,14 +151,8 @@ Doclist decompress(std::string_view bytes) {
   }
   ByteReader reader(bytes);
   doclist.row_count = static_cast<std::uint32_t>(reader.varint());
-  doclist.columns.resize(reader.varint());
-  for (DocColumn& column : doclist.columns) {
-    column.id = static_cast<ColumnId>(reader.varint());
-    column.type = static_cast<Type>(reader.varint());
-    read_rising(reader, column.rows);
-    read_numbers(reader, column.slots);
-    read_text(reader, column.bytes);
-    read_rising(reader, column.ends);
+  for (std::uint64_t left = reader.varint(); left > 0; --left) {
+    doclist.columns.push_back(read_column(reader, doclist.row_count));
   }
   return doclist;
 }

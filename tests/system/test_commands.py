@@ -45,6 +45,15 @@ class LoadTest(SystemTest):
         self.assertIn(f"{file}:3001: ", result.stderr)
         self.assertEqual(server.value("SELECT count(*) FROM t"), 6000)
 
+    def test_a_file_in_the_wrong_format_is_not_all_sent_to_rejects(self):
+        server = self.start_server()
+        file = self.write_file("access", (b"plain text" + PADDING.encode() + b"\n") * 5000)
+        result = server.command("load", "t", file)
+        self.assertEqual(result.returncode, 1)
+        self.assertRegex(result.stderr, "(?s)set the format option.*no more were sent")
+        result = server.command("load", "--pattern", "(?<word>plain)", "t", file)
+        self.assertIn("5,000 rows", result.stdout)
+
     def test_a_file_that_cannot_be_read_is_named(self):
         server = self.start_server()
         good = self.write_file("good.json", b'{"n": 1}')

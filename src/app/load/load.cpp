@@ -20,6 +20,8 @@ namespace {
 
 /// Large enough to make a sync's cost small, and small enough for the least `--memory`.
 constexpr std::size_t kPieceBytes = 4 << 20;
+/// So many rejected rows, and none accepted, mean that the options do not fit the input.
+constexpr std::uint64_t kHopelessRejects = 1000;
 
 std::vector<InputFile> find_files(const std::vector<std::string>& paths) {
   std::vector<InputFile> files;
@@ -112,6 +114,10 @@ class Load {
     }
     if (order_matters_.value_or(true)) {
       uploader_.drain();
+    }
+    if (tally_.accepted() == 0 && tally_.rejected() >= kHopelessRejects) {
+      fail(ErrorCode::kBadRequest, "every row before line {} was rejected, so no more were sent",
+           piece.options.first_line);
     }
     uploader_.send(std::move(piece));
   }

@@ -6,6 +6,7 @@
 #include "ingest/format/csv_dialect.h"
 #include "ingest/format/csv_reader.h"
 #include "ingest/format/decoder.h"
+#include "ingest/format/null_words.h"
 #include "ingest/format/transcoder.h"
 #include "ingest/limits.h"
 #include "ingest/row/uniform_rows.h"
@@ -54,15 +55,18 @@ bool are_all_different(std::vector<Field*> fields) {
 /// Reads the records under one header.
 class CsvRows {
  public:
-  CsvRows(CsvDialect dialect, RowBuilder& rows)
-      : dialect_(std::move(dialect)), rows_(rows), is_utf8_(is_utf8(dialect_.rows.text)) {
+  CsvRows(CsvDialect dialect, const NullWords& nulls, RowBuilder& rows)
+      : dialect_(std::move(dialect)),
+        nulls_(nulls),
+        rows_(rows),
+        is_utf8_(is_utf8(dialect_.rows.text)) {
     match_case(dialect_.names, rows.schema());
     rows.converter().set_decimal_mark(dialect_.decimal);
     rows.fields().begin_row();
     for (const std::string& name : dialect_.names) {
       fields_.push_back(rows.fields().next(name));
     }
-    may_gather_ = is_utf8_ && are_all_different(fields_);
+    may_gather_ = is_utf8_ && nulls_.is_empty() && are_all_different(fields_);
     if (may_gather_) {
       run_.set_fields(fields_);
     }
@@ -128,16 +132,18 @@ class CsvRows {
 
   void add_cells(std::span<const std::string_view> cells) {
     for (std::size_t index = 0; index < cells.size(); ++index) {
+      const Scalar value = nulls_.apply(value_of(cells[index], index));
       if (Field* field = fields_[index]) [[likely]] {
-        rows_.add(*field, value_of(cells[index], index));
+        rows_.add(*field, value);
       } else {
-        rows_.add(dialect_.names[index], value_of(cells[index], index));
+        rows_.add(dialect_.names[index], value);
       }
     }
     rows_.end_row();
   }
 
   CsvDialect dialect_;
+  const NullWords& nulls_;
   RowBuilder& rows_;
   const bool is_utf8_;
   std::vector<Field*> fields_;
@@ -154,11 +160,12 @@ class CsvDecoder final : public Decoder {
     if (options_.header == 0 && dialect.header.line > 1) {
       warn_of_title(input.text, dialect, rows);
     }
-    CsvRows(std::move(dialect), rows).read_all();
+    CsvRows(std::move(dialect), nulls_, rows).read_all();
   }
 
  private:
   WriteOptions options_;
+  NullWords nulls_{options_.null};
 };
 
 }  // namespace

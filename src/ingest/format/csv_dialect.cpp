@@ -73,10 +73,11 @@ std::size_t find_header(std::span<const Shape> shapes) {
   const std::size_t width = usual_extent(shapes);
   for (std::size_t index = 0; index < shapes.size(); ++index) {
     const Shape& shape = shapes[index];
-    const bool precedes_names = index + 2 < shapes.size() && shapes[index + 1].values == 0 &&
-                                shapes[index + 2].values > 0;
-    const bool is_note = precedes_names && (shape.is_comment || shape.is_before_blank ||
-                                            shape.values > 0 || shape.filled < 2);
+    const bool precedes_names =
+        index + 2 < shapes.size() && shapes[index + 1].values == 0 && shapes[index + 2].values > 0;
+    const bool is_note =
+        precedes_names && (shape.is_comment || shape.is_before_blank || shape.values > 0 ||
+                           shape.filled < std::max<std::size_t>(2, shapes[index + 1].filled));
     const bool lacks_last_names = shape.cells >= width && shape.filled > width / 2 &&
                                   shape.filled > 1 && shape.values == 0 && !precedes_names;
     if ((is_note && width > 1) || (shape.extent < width && !lacks_last_names)) {
@@ -187,7 +188,8 @@ std::vector<std::string> make_names(const CsvReader& header) {
       fail(ErrorCode::kBadRequest, "the header is past the limit of {} names of {} bytes each",
            kMaxCsvCells, kMaxNameBytes);
     }
-    std::string name = written.empty() ? fmt::format("column{}", names.size() + 1) : std::string(written);
+    std::string name =
+        written.empty() ? fmt::format("column{}", names.size() + 1) : std::string(written);
     while (!taken.insert(name).second) {
       name += fmt::format("_{}", names.size() + 1);
     }
@@ -225,8 +227,8 @@ CsvDialect find_dialect(std::string_view text, const WriteOptions& options) {
     reader.next();
     dialect.names = make_names(reader);
   }
-  dialect.decimal =
-      options.decimal != 0 ? options.decimal : find_decimal_mark(dialect.rows.text, dialect.separator);
+  dialect.decimal = options.decimal != 0 ? options.decimal
+                                         : find_decimal_mark(dialect.rows.text, dialect.separator);
   return dialect;
 }
 

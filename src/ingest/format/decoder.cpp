@@ -9,7 +9,7 @@ std::unique_ptr<Decoder> Decoder::create(const WriteOptions& options) {
     case Format::kText:
       return make_text_decoder(options);
     case Format::kLogfmt:
-      return make_logfmt_decoder();
+      return make_logfmt_decoder(options);
     case Format::kDebezium:
       return make_debezium_decoder();
     case Format::kProtobuf:

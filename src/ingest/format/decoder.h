@@ -23,8 +23,8 @@ class Decoder {
   static std::unique_ptr<Decoder> create(const WriteOptions& options);
   virtual ~Decoder() = default;
 
-  /// Adds or rejects every row of the input. Throws kBadRequest or kTooLarge if the input as a whole
-  /// is at fault, and kTypeMismatch if the table is.
+  /// Adds or rejects every row of the input. Throws kBadRequest or kTooLarge if the input as a
+  /// whole is at fault, and kTypeMismatch if the table is.
   virtual void decode(const Input& input, RowBuilder& rows) = 0;
 };
 
@@ -32,7 +32,7 @@ std::unique_ptr<Decoder> make_json_decoder();
 std::unique_ptr<Decoder> make_debezium_decoder();
 std::unique_ptr<Decoder> make_csv_decoder(const WriteOptions& options);
 std::unique_ptr<Decoder> make_text_decoder(const WriteOptions& options);
-std::unique_ptr<Decoder> make_logfmt_decoder();
+std::unique_ptr<Decoder> make_logfmt_decoder(const WriteOptions& options);
 std::unique_ptr<Decoder> make_protobuf_decoder(const WriteOptions& options);
 
 }  // namespace hermod::ingest

@@ -2,6 +2,7 @@
 
 #include "ingest/format/decoder.h"
 #include "ingest/format/line_pattern.h"
+#include "ingest/format/null_words.h"
 #include "ingest/format/transcoder.h"
 #include "ingest/limits.h"
 
@@ -35,7 +36,10 @@ std::optional<Scalar> take_quoted(std::string_view& rest, RowBuilder& rows) {
 }
 
 /// False if the line is not logfmt. A key with no value is true.
-bool add_pairs(std::string_view rest, RowBuilder& rows) {
+bool add_pairs(std::string_view rest, const NullWords& nulls, RowBuilder& rows) {
+  if (trimmed(rest).find('\r') != std::string_view::npos) {
+    return false;  // Perhaps many lines, whose values would replace one another.
+  }
   std::size_t pairs = 0;
   std::size_t bare_keys = 0;
   for (rest = trimmed(rest); !rest.empty(); rest = trimmed(rest)) {
@@ -55,13 +59,15 @@ bool add_pairs(std::string_view rest, RowBuilder& rows) {
       return false;
     }
     ++pairs;
-    rows.add(key, *value);
+    rows.add(key, nulls.apply(*value));
   }
   return pairs >= bare_keys;  // Else it is prose, whose words should not become columns.
 }
 
 class LogfmtDecoder final : public Decoder {
  public:
+  explicit LogfmtDecoder(const WriteOptions& options) : nulls_(options.null) {}
+
   void decode(const Input& input, RowBuilder& rows) override {
     const bool is_all_utf8 = is_utf8(input.text);
     LineReader lines(input.text);
@@ -71,7 +77,7 @@ class LogfmtDecoder final : public Decoder {
         continue;
       }
       rows.begin_row(*line);
-      if (!add_pairs(line->text, rows)) {
+      if (!add_pairs(line->text, nulls_, rows)) {
         rows.warn("some lines are not logfmt, and are kept whole in \"message\"");
         rows.begin_row(*line);
         rows.add(kMessageField, Scalar::string(line->text));
@@ -79,12 +85,15 @@ class LogfmtDecoder final : public Decoder {
       rows.end_row();
     }
   }
+
+ private:
+  NullWords nulls_;
 };
 
 }  // namespace
 
-std::unique_ptr<Decoder> make_logfmt_decoder() {
-  return std::make_unique<LogfmtDecoder>();
+std::unique_ptr<Decoder> make_logfmt_decoder(const WriteOptions& options) {
+  return std::make_unique<LogfmtDecoder>(options);
 }
 
 }  // namespace hermod::ingest

@@ -2,6 +2,7 @@
 
 #include "ingest/format/decoder.h"
 #include "ingest/format/line_pattern.h"
+#include "ingest/format/null_words.h"
 #include "ingest/format/transcoder.h"
 #include "ingest/limits.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 class TextDecoder final : public Decoder {
  public:
-  explicit TextDecoder(const WriteOptions& options) {
+  explicit TextDecoder(const WriteOptions& options) : nulls_(options.null) {
     if (!options.pattern.empty()) {
       pattern_ = LinePattern::create(options.pattern);
     }
@@ -21,6 +22,10 @@ class TextDecoder final : public Decoder {
 
   void decode(const Input& input, RowBuilder& rows) override {
     const bool is_all_utf8 = is_utf8(input.text);
+    if (input.text.ends_with('\r') && input.text.find('\n') == std::string_view::npos &&
+        trimmed(input.text).find('\r') != std::string_view::npos) {
+      rows.warn("lines that end in CR alone were read as one; convert them with tr '\\r' '\\n'");
+    }
     LineReader lines(input.text);
     for (std::optional<Record> line = lines.next(); line;) {
       Record row = *line;
@@ -57,7 +62,7 @@ class TextDecoder final : public Decoder {
     }
     std::string_view message;
     for (const Capture& capture : captures_) {
-      rows.add(capture.name, capture.value);
+      rows.add(capture.name, nulls_.apply(capture.value));
       message = capture.name == kMessageField ? capture.value.text : message;
     }
     if (row.size() > first_line_bytes) {
@@ -82,6 +87,7 @@ class TextDecoder final : public Decoder {
     return rows.keep(plain);
   }
 
+  NullWords nulls_;
   std::unique_ptr<LinePattern> pattern_;
   std::optional<RowStarts> starts_;
   std::vector<Capture> captures_;

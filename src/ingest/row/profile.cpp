@@ -61,13 +61,22 @@ void Profile::observe_time(const Scalar& value, const Converter& converter) {
   const ParsedTime parsed = converter.to_time(value);
   ambiguous_dates_ += parsed.status == TimeStatus::kAmbiguous ? 1 : 0;
   if (!parsed.ok()) {
+    if (first_word_.empty() && value.text.find_first_not_of("0123456789") != std::string::npos) {
+      first_word_ = quoted_excerpt(value.text);
+    }
     return;
   }
   ++times_;
-  // Any other field that spells a time in words, such as a mail's header, keeps its spelling.
-  const bool is_evident = value.kind == Scalar::Kind::kTime || converter.has_time_format() ||
+  // A string that spells a time in words, such as a mail's header, keeps its spelling.
+  const bool is_evident = value.kind != Scalar::Kind::kString || converter.has_time_format() ||
                           starts_with_year(trimmed(value.text));
   evident_times_ += is_evident ? 1 : 0;
+}
+
+std::string_view Profile::misfit() const {
+  const bool has_majority =
+      (doubles_ * 2 > values_ && strings_ < values_) || evident_times_ * 2 > values_;
+  return has_majority ? first_word_ : std::string_view();
 }
 
 bool Profile::looks_like_prose() const {

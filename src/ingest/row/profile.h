@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <string>
 #include <string_view>
 
 #include "base/type.h"
@@ -22,6 +22,8 @@ class Profile {
   bool holds_times() const { return times_ * 2 >= values_ && times_ > 0; }
   /// Whether most are dates like 03/04/2026, which only a format can settle.
   bool holds_ambiguous_dates() const { return ambiguous_dates_ * 2 > values_; }
+  /// In quotes, a value that keeps mostly numbers or dates from having their type. Else empty.
+  std::string_view misfit() const;
 
  private:
   void observe_time(const Scalar& value, const Converter& converter);
@@ -37,6 +39,9 @@ class Profile {
   std::uint64_t times_ = 0;
   std::uint64_t evident_times_ = 0;
   std::uint64_t ambiguous_dates_ = 0;
+
+  /// The first value that is no number, time or code of digits.
+  std::string first_word_;
 
   std::uint64_t bytes_ = 0;
   std::uint64_t spaces_ = 0;

@@ -24,7 +24,8 @@ bool holds_inexact_double(const DocColumn& column) {
 Field* find_field(Fields& fields, std::string_view name) {
   Field* found = nullptr;
   for (Field& field : fields.all()) {
-    const bool is_match = found == nullptr ? folded(field.name) == folded(name) : field.name == name;
+    const bool is_match =
+        found == nullptr ? folded(field.name) == folded(name) : field.name == name;
     if (is_match && !field.profile.is_empty()) {
       found = &field;
     }
@@ -67,14 +68,23 @@ class Grower {
       if (Field* field = find_field(fields, named)) {
         return *field;
       }
-      growth_.warnings.push_back(
-          fmt::format("no row has the time field \"{}\", so they got their time of arrival", named));
+      growth_.warnings.push_back(fmt::format(
+          "no row has the time field \"{}\", so they got their time of arrival", named));
       return fields.named(named);
     }
+    const Field* unusable = nullptr;
     for (const std::string_view name : kTimeNames) {
-      if (Field* field = find_field(fields, name); field && field->profile.holds_times()) {
+      Field* field = find_field(fields, name);
+      if (field != nullptr && field->profile.holds_times()) {
         return *field;
       }
+      unusable = unusable != nullptr ? unusable : field;
+    }
+    if (unusable != nullptr && !unusable->profile.holds_ambiguous_dates()) {
+      growth_.warnings.push_back(fmt::format(
+          "\"{}\" does not look like times, so the table's time is that of arrival, in \"{}\"; the "
+          "options time and time_format choose otherwise",
+          unusable->name, kAddedTimeColumn));
     }
     return fields.named(kAddedTimeColumn);
   }
@@ -92,16 +102,26 @@ class Grower {
       add_column(field, is_string(type) ? type : Type::kVarchar);
     } else if (schema().columns().size() < kMaxColumns) {
       add_column(field, type);
-      if (field.profile.holds_ambiguous_dates()) {
-        growth_.warnings.push_back(fmt::format(
-            "\"{}\" is stored as text: its dates do not say which is the day and which the month; "
-            "give a time_format, such as %d/%m/%Y, when the column is first written",
-            field.name));
-      }
+      explain_text(field);
     } else if (!std::exchange(has_overflowed_, true)) {
       growth_.warnings.push_back(
           fmt::format("the table has reached {} columns; further fields are kept as JSON in \"{}\"",
                       kMaxColumns, kExtraColumn));
+    }
+  }
+
+  /// Warns of a column that holds text where numbers or times were probably meant.
+  void explain_text(const Field& field) {
+    if (field.profile.holds_ambiguous_dates()) {
+      growth_.warnings.push_back(fmt::format(
+          "\"{}\" is stored as text: its dates do not say which is the day and which the month; "
+          "give a time_format, such as %d/%m/%Y, when the column is first written",
+          field.name));
+    } else if (!field.profile.misfit().empty()) {
+      growth_.warnings.push_back(fmt::format(
+          "\"{}\" is stored as text because of values such as {}; declare its type first, or name "
+          "such cells in the null option",
+          field.name, field.profile.misfit()));
     }
   }
 

@@ -1,0 +1,1 @@
+hermod_test(base hermod_base)
