@@ -1,6 +1,7 @@
 #include "base/suggestion.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -35,12 +36,27 @@ std::size_t edit_distance(std::string_view first, std::string_view second) {
   return current.back();
 }
 
+/// Such as `http.status` for `status`.
+const std::string* shortest_containing(std::string_view name, std::span<const std::string> known) {
+  constexpr std::size_t kShortestPart = 3;
+  const std::string part = absl::AsciiStrToLower(std::string(name));
+  const std::string* shortest = nullptr;
+  for (const std::string& candidate : known) {
+    const bool is_shorter = shortest == nullptr || candidate.size() < shortest->size();
+    if (part.size() >= kShortestPart && is_shorter &&
+        absl::StrContains(absl::AsciiStrToLower(candidate), part)) {
+      shortest = &candidate;
+    }
+  }
+  return shortest;
+}
+
 }  // namespace
 
 std::string suggestion_for(std::string_view name, std::span<const std::string> known) {
   name = name.substr(0, kLongestNameCompared);
   const std::string* nearest = nullptr;
-  std::size_t to_beat = name.size() / 2 + 1;
+  std::size_t to_beat = (name.size() + 1) / 3 + 1;
   for (const std::string& candidate : known) {
     const std::size_t distance =
         edit_distance(name, std::string_view(candidate).substr(0, kLongestNameCompared));
@@ -49,6 +65,7 @@ std::string suggestion_for(std::string_view name, std::span<const std::string> k
       nearest = &candidate;
     }
   }
+  nearest = nearest != nullptr ? nearest : shortest_containing(name, known);
   return nearest == nullptr ? "" : fmt::format("; did you mean \"{}\"?", *nearest);
 }
 

@@ -12,7 +12,7 @@
 namespace hermod {
 namespace {
 
-constexpr std::string_view kKnownFields = "aAbBcdDefFgGhHIjmMnpRsSTuVwxXyYzZ%";
+constexpr std::string_view kKnownFields = "aAbBcdDefFgGhHIjmMnpRsSTuUVwWxXyYzZ%";
 
 /// A `%` field, or else one character that stands for itself.
 struct Piece {
@@ -101,10 +101,18 @@ class FormatWriter {
       case 'w': return Number{DayNumbers(civil_).weekday, 1};
       case 'u': return Number{(DayNumbers(civil_).weekday + 6) % 7 + 1, 1};
       case 'V': return Number{DayNumbers(civil_).iso_week, 2};
+      case 'U': return Number{weeks_begun_on(0), 2};
+      case 'W': return Number{weeks_begun_on(1), 2};
       case 'G': return Number{DayNumbers(civil_).iso_year, 4};
       default: return std::nullopt;
     }
     // clang-format on
+  }
+
+  /// How many times this year has had that weekday so far.
+  int weeks_begun_on(int weekday) const {
+    const DayNumbers day(civil_);
+    return (day.day_of_year + 6 - (day.weekday - weekday + 7) % 7) / 7;
   }
 
   void write_number(Number number) {

@@ -1,8 +1,10 @@
 // Function calls, and the standard's special forms that look like them.
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 
 #include "sql/grammar.h"
+#include "sql/keywords.h"
 
 namespace hermod::sql {
 namespace {
@@ -10,15 +12,9 @@ namespace {
 Expr read_cast(Cursor& in, ExprKind kind, std::size_t position) {
   Expr operand = read_expression(in);
   in.expect("AS");
-  const TypeName type = read_type(in);
+  Expr cast = read_cast_target(in, kind, position, std::move(operand));
   in.expect(")");
-  return cast_of(in, kind, position, std::move(operand), type);
-}
-
-void read_arguments(Cursor& in, Expr& call) {
-  do {
-    call.operands.push_back(read_expression(in));
-  } while (in.accept(","));
+  return cast;
 }
 
 /// extract(hour FROM ts)
@@ -44,7 +40,7 @@ void read_position(Cursor& in, Expr& call) {
 
 /// substring(text FROM start FOR length), or with commas.
 void read_substring(Cursor& in, Expr& call) {
-  read_arguments(in, call);
+  call.operands = read_expressions(in);
   if (call.operands.size() > 1 || (!in.at("FROM") && !in.at("FOR"))) {
     return;
   }
@@ -65,7 +61,7 @@ void read_trim(Cursor& in, Expr& call) {
     in.accept("BOTH");
   }
   if (!in.at("FROM")) {
-    read_arguments(in, call);
+    call.operands = read_expressions(in);
   }
   if (call.operands.size() <= 1 && in.accept("FROM")) {
     call.operands.insert(call.operands.begin(), read_expression(in));
@@ -81,20 +77,60 @@ void read_plain_arguments(Cursor& in, Expr& call) {
     return;
   }
   call.distinct = in.accept("DISTINCT");
-  read_arguments(in, call);
+  call.operands = read_expressions(in);
 }
 
-void read_call_suffix(Cursor& in, Expr& call) {
+/// The clauses between the arguments and the closing parenthesis.
+CallClauses accept_inner_clauses(Cursor& in) {
+  CallClauses clauses;
+  if (in.token().is("ORDER")) {
+    in.take();
+    clauses.order_by = read_order_by(in);
+  }
+  if (in.token().is("IGNORE") || in.token().is("RESPECT")) {
+    clauses.ignores_nulls = in.take().is("IGNORE");
+    in.expect("NULLS");
+  }
+  return clauses;
+}
+
+/// `percentile_cont(0.9) WITHIN GROUP (ORDER BY x)` is `quantile_cont(x, 0.9)`.
+void read_within_group(Cursor& in, Expr& call, CallClauses& clauses) {
+  for (const std::string_view word : {"WITHIN", "GROUP", "(", "ORDER"}) {
+    in.expect(word);
+  }
+  if (call.name != "mode" && !call.name.starts_with("percentile_")) {
+    clauses.order_by = read_order_by(in);
+  } else {
+    in.expect("BY");
+    call.operands.insert(call.operands.begin(), read_expression(in));
+    in.accept("ASC");
+    call.name = absl::StrReplaceAll(call.name, {{"percentile_", "quantile_"}});
+  }
+  in.expect(")");
+}
+
+void accept_outer_clauses(Cursor& in, Expr& call, CallClauses& clauses) {
+  if (in.token().is("WITHIN") && in.next_token().is("GROUP")) {
+    read_within_group(in, call, clauses);
+  }
   if (in.token().is("FILTER") && in.next_token().is("(")) {
     in.take();
     in.take();
     in.accept("WHERE");
-    call.filter = std::make_shared<const Expr>(read_expression(in));
+    clauses.filter = read_expression(in);
     in.expect(")");
   }
-  if (in.token().is("OVER") && in.next_token().is("(")) {
-    in.fail_unsupported("a window function", "use GROUP BY, in a subquery if need be");
+  if (in.token().is("OVER") && (in.next_token().is("(") || can_be_bare_alias(in.next_token()))) {
+    in.count_plan_level();
+    in.take();
+    clauses.window = read_window(in);
   }
+}
+
+/// The unit of `to_minutes(5)` and its like, which are intervals; else empty.
+std::string unit_of_interval_call(std::string_view name) {
+  return name.starts_with("to_") && name.ends_with('s') ? interval_unit_named(name.substr(3)) : "";
 }
 
 }  // namespace
@@ -123,8 +159,16 @@ Expr read_call(Cursor& in) {
   } else {
     read_plain_arguments(in, call);
   }
+  CallClauses clauses = accept_inner_clauses(in);
   in.expect(")");
-  read_call_suffix(in, call);
+  accept_outer_clauses(in, call, clauses);
+  if (!clauses.order_by.empty() || clauses.ignores_nulls || clauses.filter || clauses.window) {
+    call.clauses = std::make_shared<const CallClauses>(std::move(clauses));
+  } else if (std::string unit = unit_of_interval_call(call.name);
+             !unit.empty() && call.operands.size() == 1) {
+    call.kind = ExprKind::kInterval;
+    call.name = std::move(unit);
+  }
   return finished(in, std::move(call));
 }
 

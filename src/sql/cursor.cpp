@@ -266,7 +266,7 @@ Cursor::Nested::Nested(Cursor& cursor) : cursor_(cursor) {
 void Cursor::count_plan_level() {
   if (++plan_levels_ > kMaxNesting) {
     fail_at(position(), ErrorCode::kLimitExceeded,
-            "a statement may have at most {} joins and WITH queries", kMaxNesting);
+            "a statement may have at most {} joins, windows and WITH queries", kMaxNesting);
   }
 }
 

@@ -63,7 +63,7 @@ class Cursor {
     Cursor& cursor_;
   };
 
-  /// For each join and WITH query.
+  /// For each join, window, set operation and WITH query.
   void count_plan_level();
   /// The greatest height of an expression since this was last set.
   std::uint32_t tallest = 0;

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,7 @@
 namespace hermod::sql {
 
 struct Query;
+struct CallClauses;
 
 /// An identifier as written, without its quotes.
 struct Name {
@@ -56,6 +59,7 @@ enum class ExprKind : std::uint8_t {
   kBetween,  ///< [value, low, high]
   kInList,   ///< [value, item, item, ...]
 
+  kRow,          ///< `(a, b)`: two or more operands, to be compared or counted as one.
   kInQuery,      ///< [value] and `query`.
   kScalarQuery,  ///< `query`.
   kExists,       ///< `query`.
@@ -69,7 +73,7 @@ enum class ExprKind : std::uint8_t {
   /// [amount] and `name`. `INTERVAL 5 MINUTES` and `INTERVAL '5' MINUTE` have the unit in `name`,
   /// singular and in lower case. In `INTERVAL '1 hour 30 minutes'` it is empty.
   kInterval,
-  /// `name` in lower case, the arguments, `distinct` and `filter`. `count(*)` has no arguments.
+  /// `name` in lower case, the arguments, `distinct` and `clauses`. `count(*)` has no arguments.
   /// Special syntax arrives as plain calls: extract(hour FROM t) as date_part('hour', t),
   /// position(a IN b) as strpos(b, a), substring(s FROM a FOR b), trim(LEADING x FROM s) as
   /// ltrim(s, x), `a ->> b` as json_extract_string, and current_timestamp as now().
@@ -91,8 +95,65 @@ struct Expr {
   std::string name;
   Type type = Type::kVarchar;
   bool distinct = false;
-  std::shared_ptr<const Expr> filter;
+  /// Null if the call has none.
+  std::shared_ptr<const CallClauses> clauses;
   std::shared_ptr<const Query> query;
 };
+
+enum class NullOrder : std::uint8_t { kLast, kFirst };
+
+struct OrderItem {
+  /// An expression, an alias or a position; a kStar for ORDER BY ALL, which then stands alone.
+  Expr expression;
+  bool descending = false;
+  NullOrder nulls = NullOrder::kLast;
+};
+
+/// In the order in which they lie.
+enum class FrameEdge : std::uint8_t {
+  kUnboundedPreceding,
+  kPreceding,
+  kCurrentRow,
+  kFollowing,
+  kUnboundedFollowing,
+};
+
+struct FrameBound {
+  FrameEdge edge = FrameEdge::kCurrentRow;
+  /// For kPreceding and kFollowing.
+  std::optional<Expr> distance;
+};
+
+enum class FrameUnit : std::uint8_t { kRows, kRange };
+
+struct Frame {
+  FrameUnit unit = FrameUnit::kRange;
+  FrameBound start = {FrameEdge::kUnboundedPreceding};
+  FrameBound end;
+};
+
+/// What follows OVER.
+struct Window {
+  /// A window of the WINDOW clause, which supplies what this one leaves out.
+  std::optional<Name> base;
+  std::vector<Expr> partition_by;
+  std::vector<OrderItem> order_by;
+  std::optional<Frame> frame;
+};
+
+/// `f(x ORDER BY y IGNORE NULLS) FILTER (WHERE c) OVER w`
+struct CallClauses {
+  std::vector<OrderItem> order_by;
+  bool ignores_nulls = false;
+  std::optional<Expr> filter;
+  std::optional<Window> window;
+};
+
+/// The node's clauses, which are empty unless it is a call that has some.
+const CallClauses& clauses_of(const Expr& node);
+/// The expressions within those.
+std::vector<const Expr*> parts_of(const CallClauses& clauses);
+/// Whether the test holds for the node or for one below it, not counting those of subqueries.
+bool any_node(const Expr& root, const std::function<bool(const Expr&)>& test);
 
 }  // namespace hermod::sql

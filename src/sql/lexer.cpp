@@ -9,8 +9,8 @@ namespace hermod::sql {
 namespace {
 
 constexpr std::size_t kNever = std::string_view::npos;
-constexpr std::array<std::string_view, 10> kLongSymbols = {
-    "->>", "<=", ">=", "<>", "!=", "==", "||", "::", "//", "**"};
+constexpr auto kLongSymbols = std::to_array<std::string_view>(
+    {"->>", "->", "<=", ">=", "<>", "<<", ">>", "!=", "!~", "==", "||", "::", "//", "**"});
 
 char at(std::string_view text, std::size_t offset) {
   return offset < text.size() ? text[offset] : '\0';

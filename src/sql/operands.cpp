@@ -40,9 +40,15 @@ Expr read_parenthesized(Cursor& in) {
   if (at_query(in)) {
     return with_subquery(in, {.kind = ExprKind::kScalarQuery, .position = position});
   }
-  Expr inner = read_expression(in);
+  Expr row{.kind = ExprKind::kRow, .position = position, .operands = read_expressions(in)};
   in.expect(")");
-  return inner;
+  return row.operands.size() == 1 ? std::move(row.operands[0]) : finished(in, std::move(row));
+}
+
+Expr read_list(Cursor& in) {
+  Expr list{.kind = ExprKind::kCall, .position = in.position(), .name = "list_value"};
+  list.operands = read_bracketed_list(in);
+  return finished(in, std::move(list));
 }
 
 Expr read_case(Cursor& in) {
@@ -64,14 +70,10 @@ Expr read_case(Cursor& in) {
 }
 
 std::string accept_interval_unit(Cursor& in) {
-  std::string unit = absl::AsciiStrToLower(std::string(in.token().text));
-  if (unit.ends_with('s')) {
-    unit.pop_back();
+  std::string unit = interval_unit_named(in.token().text);
+  if (!unit.empty()) {
+    in.take();
   }
-  if (std::find(kIntervalUnits.begin(), kIntervalUnits.end(), unit) == kIntervalUnits.end()) {
-    return "";
-  }
-  in.take();
   return unit;
 }
 
@@ -151,6 +153,9 @@ Expr read_operand(Cursor& in) {
     case TokenKind::kWord:
       return read_word(in);
     default:
+      if (in.token().is("[")) {
+        return read_list(in);
+      }
       return in.token().is("(") ? read_parenthesized(in) : read_column(in);
   }
 }
@@ -183,6 +188,22 @@ std::int64_t read_integer(Cursor& in, std::string_view what) {
     in.fail_expected(what);
   }
   return read_number(in).value.slot();
+}
+
+std::string interval_unit_named(std::string_view word) {
+  std::string unit = absl::AsciiStrToLower(std::string(word));
+  if (unit.ends_with('s')) {
+    unit.pop_back();
+  }
+  return std::ranges::find(kIntervalUnits, unit) != kIntervalUnits.end() ? unit : "";
+}
+
+std::vector<Expr> read_bracketed_list(Cursor& in) {
+  const Cursor::Nested nested(in);
+  in.expect("[");
+  std::vector<Expr> items = in.at("]") ? std::vector<Expr>() : read_expressions(in);
+  in.expect("]");
+  return items;
 }
 
 Expr with_subquery(Cursor& in, Expr node) {

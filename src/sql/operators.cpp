@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "base/error.h"
 #include "sql/grammar.h"
@@ -23,6 +24,7 @@ enum class Precedence : std::uint8_t {
   kSum,
   kProduct,
   kPower,
+  kZone,
   kSign,
   kCast,
 };
@@ -31,12 +33,16 @@ struct Infix {
   std::string_view spelling;
   Precedence precedence;
   ExprKind kind;
+  /// For a kCall, the function that is given both sides.
+  std::string_view function = {};
 };
 
 constexpr auto kInfixes = std::to_array<Infix>({
     {"OR", Precedence::kOr, ExprKind::kOr},
     {"AND", Precedence::kAnd, ExprKind::kAnd},
     {"IS", Precedence::kIs, ExprKind::kIsNull},
+    {"ISNULL", Precedence::kIs, ExprKind::kIsNull},
+    {"NOTNULL", Precedence::kIs, ExprKind::kIsNull},
     {"=", Precedence::kComparison, ExprKind::kEqual},
     {"==", Precedence::kComparison, ExprKind::kEqual},
     {"<>", Precedence::kComparison, ExprKind::kNotEqual},
@@ -50,8 +56,16 @@ constexpr auto kInfixes = std::to_array<Infix>({
     {"BETWEEN", Precedence::kMembership, ExprKind::kBetween},
     {"LIKE", Precedence::kMembership, ExprKind::kLike},
     {"ILIKE", Precedence::kMembership, ExprKind::kILike},
+    {"SIMILAR", Precedence::kMembership, ExprKind::kLike},
     {"||", Precedence::kText, ExprKind::kConcat},
-    {"->>", Precedence::kText, ExprKind::kCall},
+    {"->>", Precedence::kText, ExprKind::kCall, "json_extract_string"},
+    {"->", Precedence::kText, ExprKind::kCall, "json_extract"},
+    {"~", Precedence::kText, ExprKind::kCall, "regexp_full_match"},
+    {"!~", Precedence::kText, ExprKind::kCall, "regexp_full_match"},
+    {"&", Precedence::kText, ExprKind::kCall, "&"},
+    {"|", Precedence::kText, ExprKind::kCall, "|"},
+    {"<<", Precedence::kText, ExprKind::kCall, "<<"},
+    {">>", Precedence::kText, ExprKind::kCall, ">>"},
     {"+", Precedence::kSum, ExprKind::kAdd},
     {"-", Precedence::kSum, ExprKind::kSubtract},
     {"*", Precedence::kProduct, ExprKind::kMultiply},
@@ -60,10 +74,18 @@ constexpr auto kInfixes = std::to_array<Infix>({
     {"%", Precedence::kProduct, ExprKind::kModulo},
     {"^", Precedence::kPower, ExprKind::kPower},
     {"**", Precedence::kPower, ExprKind::kPower},
+    {"AT", Precedence::kZone, ExprKind::kCall, "timezone"},
     {"::", Precedence::kCast, ExprKind::kCast},
+    {"[", Precedence::kCast, ExprKind::kCall, "list_extract"},
 });
 
-const Infix* find_infix(const Token& token) {
+const Infix* find_infix(const Cursor& in) {
+  const Token& token = in.token();
+  // Alone, these words are aliases.
+  if ((token.is("AT") && !in.next_token().is("TIME")) ||
+      (token.is("SIMILAR") && !in.next_token().is("TO"))) {
+    return nullptr;
+  }
   const auto* found = std::find_if(kInfixes.begin(), kInfixes.end(),
                                    [&](const Infix& infix) { return token.is(infix.spelling); });
   return found == kInfixes.end() ? nullptr : found;
@@ -106,10 +128,11 @@ Expr read_chain(Cursor& in, const Infix& infix, Expr first) {
 }
 
 Expr read_is(Cursor& in, Expr left) {
-  const std::size_t position = in.take().position;
-  bool negated = in.accept("NOT");
+  const Token word = in.take();
+  const std::size_t position = word.position;
+  bool negated = word.is("IS") ? in.accept("NOT") : word.is("NOTNULL");
   Expr test;
-  if (in.accept("NULL")) {
+  if (!word.is("IS") || in.accept("NULL") || in.accept("UNKNOWN")) {
     test = node_of(in, ExprKind::kIsNull, position, std::move(left));
   } else if (in.at("TRUE") || in.at("FALSE")) {
     test = node_of(in, ExprKind::kIsDistinctFrom, position, std::move(left), read_operand(in));
@@ -124,6 +147,11 @@ Expr read_is(Cursor& in, Expr left) {
 }
 
 Expr read_in(Cursor& in, std::size_t position, Expr left) {
+  if (in.token().is("[")) {
+    Expr list = node_of(in, ExprKind::kInList, position, std::move(left));
+    std::ranges::move(read_bracketed_list(in), std::back_inserter(list.operands));
+    return finished(in, std::move(list));
+  }
   const Cursor::Nested nested(in);
   in.expect("(");
   if (at_query(in)) {
@@ -148,6 +176,10 @@ Expr read_membership(Cursor& in, Expr left) {
     return node_of(in, ExprKind::kBetween, position, std::move(left), std::move(low),
                    read_arithmetic(in));
   }
+  if (in.accept("SIMILAR")) {
+    in.expect("TO");
+    return call_of(in, "regexp_full_match", position, std::move(left), read_arithmetic(in));
+  }
   if (!in.at("LIKE") && !in.at("ILIKE")) {
     in.fail_unexpected();
   }
@@ -157,6 +189,26 @@ Expr read_membership(Cursor& in, Expr left) {
     like.operands.push_back(read_arithmetic(in));
   }
   return finished(in, std::move(like));
+}
+
+Expr read_infix_call(Cursor& in, const Infix& infix, Expr left) {
+  const Token symbol = in.take();
+  if (symbol.is("[")) {
+    const Cursor::Nested nested(in);
+    Expr index = read_expression(in);
+    in.expect("]");
+    return call_of(in, infix.function, symbol.position, std::move(left), std::move(index));
+  }
+  if (symbol.is("AT")) {
+    in.expect("TIME");
+    in.expect("ZONE");
+    return call_of(in, infix.function, symbol.position, read_above(in, infix.precedence),
+                   std::move(left));
+  }
+  Expr call = call_of(in, infix.function, symbol.position, std::move(left),
+                      read_above(in, infix.precedence));
+  return symbol.is("!~") ? node_of(in, ExprKind::kNot, symbol.position, std::move(call))
+                         : std::move(call);
 }
 
 Expr read_infix(Cursor& in, const Infix& infix, Expr left) {
@@ -178,21 +230,25 @@ Expr read_infix(Cursor& in, const Infix& infix, Expr left) {
       return node_of(in, ExprKind::kNot, position, read_membership(in, std::move(left)));
     case ExprKind::kCast:
       in.take();
-      return cast_of(in, ExprKind::kCast, position, std::move(left), read_type(in));
+      return read_cast_target(in, ExprKind::kCast, position, std::move(left));
     case ExprKind::kCall:
-      in.take();
-      return call_of(in, "json_extract_string", position, std::move(left),
-                     read_above(in, infix.precedence));
+      return read_infix_call(in, infix, std::move(left));
     default:
       in.take();
+      if (infix.kind == ExprKind::kEqual && in.token().is("ANY") && in.next_token().is("(")) {
+        in.take();
+        const Cursor::Nested nested(in);
+        in.take();
+        return with_subquery(in, node_of(in, ExprKind::kInQuery, position, std::move(left)));
+      }
       return node_of(in, infix.kind, position, std::move(left), read_above(in, infix.precedence));
   }
 }
 
 Expr read_above(Cursor& in, Precedence floor) {
   Expr left = read_prefixed(in);
-  for (const Infix* infix = find_infix(in.token()); infix != nullptr && infix->precedence > floor;
-       infix = find_infix(in.token())) {
+  for (const Infix* infix = find_infix(in); infix != nullptr && infix->precedence > floor;
+       infix = find_infix(in)) {
     left = read_infix(in, *infix, std::move(left));
   }
   return left;
@@ -208,12 +264,20 @@ Expr read_arithmetic(Cursor& in) {
   return read_above(in, Precedence::kMembership);
 }
 
+std::vector<Expr> read_expressions(Cursor& in) {
+  std::vector<Expr> expressions;
+  do {
+    expressions.push_back(read_expression(in));
+  } while (in.accept(","));
+  return expressions;
+}
+
 Expr finished(Cursor& in, Expr node) {
   for (const Expr& operand : node.operands) {
     node.height = std::max(node.height, operand.height + 1);
   }
-  if (node.filter != nullptr) {
-    node.height = std::max(node.height, node.filter->height + 1);
+  for (const Expr* part : parts_of(clauses_of(node))) {
+    node.height = std::max(node.height, part->height + 1);
   }
   if (node.height > kMaxTreeHeight) {
     fail_at(node.position, ErrorCode::kLimitExceeded,

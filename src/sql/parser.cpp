@@ -62,6 +62,9 @@ Statement read_show(Cursor& in) {
 }
 
 Statement read_describe(Cursor& in) {
+  if (at_query(in)) {
+    return Describe{.query = std::make_shared<const Query>(read_query(in))};
+  }
   in.accept("TABLE");
   return Describe{read_table_name(in)};
 }
@@ -126,7 +129,7 @@ constexpr auto kVerbs = std::to_array<Verb>({
 });
 
 Statement read_statement(Cursor& in) {
-  if (in.at("SELECT") || in.at("WITH") || in.at("VALUES") || in.at("(")) {
+  if (in.at("SELECT") || in.at("WITH") || in.at("FROM") || in.at("VALUES") || in.at("(")) {
     return read_query(in);
   }
   for (const Verb& verb : kVerbs) {

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 #include "base/conversion.h"
@@ -119,38 +120,110 @@ std::string case_to_sql(const Expr& node) {
   return fmt::format("{} ELSE {} END", text, to_sql(rest[0]));
 }
 
+std::string order_item_to_sql(const OrderItem& item) {
+  return fmt::format(
+      "{}{}{}", item.expression.kind == ExprKind::kStar ? "ALL" : to_sql(item.expression),
+      item.descending ? " DESC" : "", item.nulls == NullOrder::kFirst ? " NULLS FIRST" : "");
+}
+
+std::string order_to_sql(std::span<const OrderItem> items) {
+  return items.empty() ? "" : " ORDER BY " + joined(items, ", ", order_item_to_sql);
+}
+
+std::string frame_bound_to_sql(const FrameBound& bound) {
+  if (bound.edge == FrameEdge::kCurrentRow) {
+    return "CURRENT ROW";
+  }
+  return fmt::format("{} {}", bound.distance ? to_sql(*bound.distance) : "UNBOUNDED",
+                     bound.edge < FrameEdge::kCurrentRow ? "PRECEDING" : "FOLLOWING");
+}
+
+std::string window_to_sql(const Window& window) {
+  std::string text = window.base ? " " + quote_name(window.base->text) : "";
+  if (!window.partition_by.empty()) {
+    text += " PARTITION BY " + list_of(window.partition_by);
+  }
+  text += order_to_sql(window.order_by);
+  if (const std::optional<Frame>& frame = window.frame) {
+    text += fmt::format(" {} BETWEEN {} AND {}", frame->unit == FrameUnit::kRows ? "ROWS" : "RANGE",
+                        frame_bound_to_sql(frame->start), frame_bound_to_sql(frame->end));
+  }
+  return fmt::format("({})", text.erase(0, 1));
+}
+
 std::string interval_to_sql(const Expr& interval) {
   const std::string amount = to_sql(interval.operands[0]);
   if (interval.name.empty()) {
-    return "INTERVAL " + amount;
+    const Expr& text = interval.operands[0];
+    return text.kind == ExprKind::kLiteral && is_string(text.value.type()) && !text.value.is_null()
+               ? "INTERVAL " + amount
+               : fmt::format("CAST({} AS INTERVAL)", amount);
   }
   return fmt::format("INTERVAL ({}) {}", amount, absl::AsciiStrToUpper(interval.name));
 }
 
 std::string call_to_sql(const Expr& call) {
+  if (token_at(call.name, 0).kind == TokenKind::kSymbol) {
+    return fmt::format("({})", list_of(call.operands, fmt::format(" {} ", call.name)));
+  }
+  const CallClauses& clauses = clauses_of(call);
   const bool counts_rows = call.name == "count" && call.operands.empty();
-  std::string text = counts_rows
-                         ? "count_star()"
-                         : fmt::format("{}({}{})", call.name, call.distinct ? "DISTINCT " : "",
-                                       list_of(call.operands));
-  return call.filter ? fmt::format("{} FILTER (WHERE {})", text, to_sql(*call.filter)) : text;
+  std::string text =
+      fmt::format("{}({}{}{}{})", counts_rows ? "count_star" : call.name,
+                  call.distinct ? "DISTINCT " : "", list_of(call.operands),
+                  order_to_sql(clauses.order_by), clauses.ignores_nulls ? " IGNORE NULLS" : "");
+  if (clauses.filter) {
+    text += fmt::format(" FILTER (WHERE {})", to_sql(*clauses.filter));
+  }
+  return clauses.window ? text + " OVER " + window_to_sql(*clauses.window) : text;
 }
 
 std::string alias_to_sql(const std::optional<Name>& alias) {
   return alias ? " AS " + quote_name(alias->text) : "";
 }
 
+std::string item_to_sql(const SelectItem& item) {
+  const std::string text = to_sql(item.expression) + alias_to_sql(item.alias);
+  return item.replacements.empty()
+             ? text
+             : fmt::format("{} REPLACE ({})", text, joined(item.replacements, ", ", item_to_sql));
+}
+
 std::string table_to_sql(const TableRef& table) {
-  const std::string source =
+  std::string source =
       table.subquery ? fmt::format("({})", to_sql(*table.subquery)) : quote_name(table.name.text);
+  if (table.arguments) {
+    source += fmt::format("({})", list_of(*table.arguments));
+  }
   return source + alias_to_sql(table.alias) + column_list_of(table.column_aliases);
 }
 
 std::string join_to_sql(const Join& join) {
-  return fmt::format(" {}JOIN {} {}", join.kind == JoinKind::kLeft ? "LEFT " : "",
-                     table_to_sql(join.table),
-                     join.condition ? "ON " + to_sql(*join.condition)
-                                    : "USING" + column_list_of(join.using_columns));
+  constexpr std::array kKinds = {"", "LEFT ", "RIGHT ", "FULL "};
+  const std::string text = fmt::format("{}JOIN {}", kKinds.at(static_cast<std::size_t>(join.kind)),
+                                       table_to_sql(join.table));
+  if (join.condition) {
+    return fmt::format(" {} ON {}", text, to_sql(*join.condition));
+  }
+  if (!join.using_columns.empty()) {
+    return fmt::format(" {} USING{}", text, column_list_of(join.using_columns));
+  }
+  return (join.natural ? " NATURAL " : " CROSS ") + text;
+}
+
+std::string group_by_to_sql(const Select& select) {
+  if (select.grouping_sets.empty()) {
+    return select.group_by_all ? "ALL" : list_of(select.group_by);
+  }
+  const auto key_to_sql = [&](std::size_t key) { return to_sql(select.group_by[key]); };
+  const auto set_to_sql = [&](const GroupingSet& set) {
+    return fmt::format("({})", joined(set, ", ", key_to_sql));
+  };
+  return fmt::format("GROUPING SETS ({})", joined(select.grouping_sets, ", ", set_to_sql));
+}
+
+std::string named_window_to_sql(const NamedWindow& named) {
+  return fmt::format("{} AS {}", quote_name(named.name.text), window_to_sql(named.window));
 }
 
 std::string clause_to_sql(std::string_view keyword, const std::optional<Expr>& expression) {
@@ -159,29 +232,28 @@ std::string clause_to_sql(std::string_view keyword, const std::optional<Expr>& e
 
 std::string select_to_sql(const Select& select) {
   std::string text = select.distinct ? "SELECT DISTINCT " : "SELECT ";
-  text += joined(select.items, ", ", [](const SelectItem& item) {
-    return to_sql(item.expression) + alias_to_sql(item.alias);
-  });
+  if (!select.distinct_on.empty()) {
+    text += fmt::format("DISTINCT ON ({}) ", list_of(select.distinct_on));
+  }
+  text += joined(select.items, ", ", item_to_sql);
   if (!select.from.empty()) {
     text += " FROM " + joined(select.from, ", ", table_to_sql);
   }
   text += joined(select.joins, "", join_to_sql);
   text += clause_to_sql("WHERE", select.where);
   if (select.group_by_all || !select.group_by.empty()) {
-    text += " GROUP BY " + (select.group_by_all ? "ALL" : list_of(select.group_by));
+    text += " GROUP BY " + group_by_to_sql(select);
   }
-  return text + clause_to_sql("HAVING", select.having);
+  text += clause_to_sql("HAVING", select.having);
+  if (!select.windows.empty()) {
+    text += " WINDOW " + joined(select.windows, ", ", named_window_to_sql);
+  }
+  return text + clause_to_sql("QUALIFY", select.qualify);
 }
 
 std::string named_query_to_sql(const NamedQuery& named) {
   return fmt::format("{}{} AS ({})", quote_name(named.name.text),
                      column_list_of(named.column_aliases), to_sql(*named.query));
-}
-
-std::string order_item_to_sql(const OrderItem& item) {
-  return fmt::format(
-      "{}{}{}", item.expression.kind == ExprKind::kStar ? "ALL" : to_sql(item.expression),
-      item.descending ? " DESC" : "", item.nulls == NullOrder::kFirst ? " NULLS FIRST" : "");
 }
 
 std::string quoted(std::string_view text, char quote) {
@@ -208,6 +280,8 @@ std::string to_sql(const Expr& expression) {
     }
     case ExprKind::kNegate:
       return fmt::format("-({})", to_sql(expression.operands[0]));
+    case ExprKind::kRow:
+      return fmt::format("({})", list_of(expression.operands));
     case ExprKind::kScalarQuery:
       return fmt::format("({})", to_sql(*expression.query));
     case ExprKind::kExists:
@@ -236,10 +310,11 @@ std::string to_sql(const Query& query) {
   if (!query.with.empty()) {
     text = fmt::format("WITH {} ", joined(query.with, ", ", named_query_to_sql));
   }
-  text += joined(query.selects, " UNION ALL ", select_to_sql);
-  if (!query.order_by.empty()) {
-    text += " ORDER BY " + joined(query.order_by, ", ", order_item_to_sql);
-  }
+  constexpr std::array kOperations = {" UNION ALL ", " UNION ALL BY NAME ", " INTERSECT ",
+                                      " EXCEPT "};
+  text += joined(query.selects, kOperations.at(static_cast<std::size_t>(query.operation)),
+                 select_to_sql);
+  text += order_to_sql(query.order_by);
   return text + clause_to_sql("LIMIT", query.limit) + clause_to_sql("OFFSET", query.offset);
 }
 

@@ -151,6 +151,8 @@ struct ShowTables {};
 
 struct Describe {
   Name table;
+  /// Set instead for `DESCRIBE SELECT ...`.
+  QueryPtr query;
 };
 
 /// SHOW CREATE TABLE or VIEW.

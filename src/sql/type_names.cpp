@@ -32,6 +32,8 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"UTINYINT", Type::kBigint},
     {"USMALLINT", Type::kBigint},
     {"UINTEGER", Type::kBigint},
+    {"UBIGINT", Type::kBigint},
+    {"HUGEINT", Type::kBigint},
     {"DOUBLE", Type::kDouble},
     {"REAL", Type::kDouble},
     {"FLOAT", Type::kDouble},
@@ -44,6 +46,7 @@ constexpr auto kSpellings = std::to_array<Spelling>({
     {"TIMESTAMP", Type::kTimestamp},
     {"TIMESTAMPTZ", Type::kTimestamp},
     {"TIMESTAMP_NS", Type::kTimestamp},
+    {"TIMESTAMP_MS", Type::kTimestamp},
     {"DATETIME", Type::kTimestamp},
     {"DATE", Type::kTimestamp},
     {"VARCHAR", Type::kVarchar},
@@ -122,6 +125,13 @@ Expr cast_of(Cursor& in, ExprKind kind, std::size_t position, Expr operand, cons
   }
   return call_of(in, "round", position, std::move(cast),
                  literal(Value::bigint(*type.scale), position));
+}
+
+Expr read_cast_target(Cursor& in, ExprKind kind, std::size_t position, Expr operand) {
+  if (kind == ExprKind::kCast && in.accept("INTERVAL")) {
+    return node_of(in, ExprKind::kInterval, position, std::move(operand));
+  }
+  return cast_of(in, kind, position, std::move(operand), read_type(in));
 }
 
 }  // namespace hermod::sql

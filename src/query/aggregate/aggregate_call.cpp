@@ -18,13 +18,17 @@ constexpr auto kFunctions = std::to_array<AggregateFunction>({
     {"sum", kSum, "x", "The total. A total of integers that is outside BIGINT is an error."},
     {"avg", kAverage, "x", "The mean of numbers or of times."},
     {"average", kAverage, "x", "The same as `avg`."},
+    {"mean", kAverage, "x", "The same as `avg`."},
     {"min", kMin, "x", "The least value."},
     {"max", kMax, "x", "The greatest value."},
     {"any_value", kMin, "x", "One of the values that are not NULL."},
     {"arg_min", kArgMin, "x, y", "x in the row with the least y; among ties, the least x."},
     {"arg_max", kArgMax, "x, y", "x in the row with the greatest y; among ties, the least x."},
+    {"argmin", kArgMin, "x, y", "The same as `arg_min`."},
+    {"argmax", kArgMax, "x, y", "The same as `arg_max`."},
     {"min_by", kArgMin, "x, y", "The same as `arg_min`."},
     {"max_by", kArgMax, "x, y", "The same as `arg_max`."},
+    {"mode", kMode, "x", "The most frequent value; among ties, the least."},
     {"stddev", kSampleDeviation, "x", "The standard deviation of a sample."},
     {"stddev_samp", kSampleDeviation, "x", "The same as `stddev`."},
     {"stddev_pop", kPopulationDeviation, "x", "The standard deviation of a population."},
@@ -36,6 +40,7 @@ constexpr auto kFunctions = std::to_array<AggregateFunction>({
      "The exact quantile of numbers or times, interpolated between two values."},
     {"quantile_disc", kDiscreteQuantile, "x, fraction",
      "The first value that at least this fraction of the values do not exceed."},
+    {"quantile", kDiscreteQuantile, "x, fraction", "The same as `quantile_disc`."},
     {"approx_quantile", kApproximateQuantile, "x, fraction",
      "A value near `quantile_disc`, in bounded memory. Exact up to 2,048 distinct values."},
     {"approx_count_distinct", kApproximateDistinctCount, "x",
@@ -93,6 +98,8 @@ Type resolve_types(AggregateCall& call) {
     case kMax:
     case kArgMin:
     case kArgMax:
+    case kMode:
+    case kConcatenation:
       return argument_type();
     case kSum:
       require_number_or(Type::kBoolean, call);

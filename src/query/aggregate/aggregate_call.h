@@ -28,6 +28,8 @@ enum class AggregateKind : std::uint8_t {
   kDiscreteQuantile,
   kApproximateQuantile,
   kApproximateDistinctCount,
+  kMode,
+  kConcatenation,  ///< Of the first argument, in the order of the second. Both are strings.
 };
 
 /// An aggregate as SQL names it, and its entry in the reference.

@@ -45,6 +45,35 @@ ExpressionPtr make_is_distinct(ExpressionPtr left, ExpressionPtr right) {
       {differs, make_comparison(Comparison::kNotEqual, make_is_null(left), make_is_null(right))});
 }
 
+/// As words in a dictionary compare: by the first values that differ.
+ExpressionPtr compare_rows(Comparison kind, std::span<const ExpressionPtr> left,
+                           std::span<const ExpressionPtr> right) {
+  using enum Comparison;
+  if (left.size() != right.size()) {
+    fail(ErrorCode::kTypeMismatch, "cannot compare a row of {} values with one of {}", left.size(),
+         right.size());
+  }
+  const Comparison strictly = kind == kLess || kind == kLessOrEqual ? kLess : kGreater;
+  ExpressionPtr rest = make_comparison(kind, left.back(), right.back());
+  for (std::size_t index = left.size() - 1; index-- > 0;) {
+    const auto compare = [&](Comparison how) {
+      return make_comparison(how, left[index], right[index]);
+    };
+    if (kind == kEqual || kind == kNotEqual) {
+      rest = (kind == kEqual ? make_and : make_or)({compare(kind), rest});
+    } else {
+      rest = make_or({compare(strictly), make_and({compare(kEqual), rest})});
+    }
+  }
+  return rest;
+}
+
+[[noreturn]] void fail_misplaced_row() {
+  fail(ErrorCode::kTypeMismatch,
+       "a row such as (a, b) can only be compared, or counted with DISTINCT; leave out the "
+       "parentheses");
+}
+
 /// Binds one node. Its operands go through bind_expression().
 class NodeBinder {
  public:
@@ -82,9 +111,9 @@ class NodeBinder {
       case ExprKind::kILike: return operation("ilike");
       case ExprKind::kBetween: return between();
       case ExprKind::kInList: return in_list();
-      case ExprKind::kInQuery: return in_subquery();
-      case ExprKind::kScalarQuery: return scalar_subquery();
-      case ExprKind::kExists: return exists();
+      case ExprKind::kRow: fail_misplaced_row();
+      case ExprKind::kInQuery: case ExprKind::kScalarQuery: case ExprKind::kExists:
+        return scope_.subquery(node_);
       case ExprKind::kCase: return apply(make_case);
       case ExprKind::kSimpleCase: return simple_case();
       case ExprKind::kCast: case ExprKind::kTryCast: return cast();
@@ -117,8 +146,8 @@ class NodeBinder {
   ExpressionPtr is_null() { return make_is_null(operand(0)); }
 
   ExpressionPtr comparison(Comparison kind) {
-    const std::vector<ExpressionPtr> sides = operands_from(0);
-    return make_comparison(kind, sides[0], sides[1]);
+    const std::vector<ExpressionPtr> left = bind_row(node_.operands[0], scope_);
+    return compare_rows(kind, left, bind_row(node_.operands[1], scope_));
   }
 
   ExpressionPtr is_distinct() {
@@ -153,47 +182,15 @@ class NodeBinder {
   }
 
   ExpressionPtr in_list() {
-    ExpressionPtr sought = operand(0);
-    return make_in(std::move(sought), operands_from(1));
-  }
-
-  std::vector<Vector> subquery_column() {
-    std::vector<Vector> pieces;
-    for (const Batch& batch : scope_.run_subquery(node_)) {
-      if (batch.columns.size() != 1) {
-        fail(ErrorCode::kTypeMismatch, "this subquery must select one column, not {}",
-             batch.columns.size());
-      }
-      pieces.push_back(batch.columns[0]);
+    const std::vector<ExpressionPtr> sought = bind_row(node_.operands[0], scope_);
+    if (sought.size() == 1) {
+      return make_in(sought[0], operands_from(1));
     }
-    return pieces;
-  }
-
-  ExpressionPtr in_subquery() {
-    ExpressionPtr sought = operand(0);
-    return make_in_values(std::move(sought), subquery_column());
-  }
-
-  ExpressionPtr scalar_subquery() {
-    Value value;
-    std::size_t rows = 0;
-    for (const Vector& piece : subquery_column()) {
-      if (rows == 0) {
-        value = piece.size() > 0 ? piece.value_at(0) : Value::null(piece.type());
-      }
-      rows += piece.size();
+    std::vector<ExpressionPtr> choices;
+    for (const Expr& item : std::span(node_.operands).subspan(1)) {
+      choices.push_back(compare_rows(Comparison::kEqual, sought, bind_row(item, scope_)));
     }
-    if (rows > 1) {
-      fail(ErrorCode::kInvalidValue,
-           "a subquery that is used as a value gave more than one row; add LIMIT 1, or use IN");
-    }
-    return make_constant(std::move(value));
-  }
-
-  ExpressionPtr exists() {
-    const std::vector<Batch> batches = scope_.run_subquery(node_);
-    const auto has_rows = [](const Batch& batch) { return batch.row_count > 0; };
-    return make_constant(Value::boolean(std::any_of(batches.begin(), batches.end(), has_rows)));
+    return make_or(std::move(choices));
   }
 
   ExpressionPtr simple_case() {
@@ -214,7 +211,7 @@ class NodeBinder {
       value = make_call("round", {value});
     }
     value = (node_.kind == ExprKind::kCast ? make_cast : make_try_cast)(value, node_.type);
-    return node_.name == "DATE" ? make_call("date", {value}) : value;
+    return node_.name == "DATE" ? make_call("date", {value}) : refined(value, Refinement::kNone);
   }
 
   ExpressionPtr call() {
@@ -222,16 +219,20 @@ class NodeBinder {
     if (function == nullptr) {
       fail_unknown_function();
     }
-    if (node_.distinct || node_.filter) {
-      fail(ErrorCode::kSyntax, "DISTINCT and FILTER are for aggregates, and {}() is not one",
+    if (node_.distinct || node_.clauses) {
+      fail(ErrorCode::kSyntax,
+           "DISTINCT, FILTER, ORDER BY and OVER are for aggregates, and {}() is not one",
            node_.name);
     }
-    if (function->name() == "date_add" && node_.operands.size() == 2 && has_interval_at(1)) {
-      return sum();
+    if (node_.operands.size() == 2 && has_interval_at(1)) {
+      if (function->name() == "date_add" || function->name() == "date_sub") {
+        return function->name() == "date_add" ? sum() : difference();
+      }
     }
     std::vector<ExpressionPtr> arguments;
     for (const Expr& argument : node_.operands) {
-      const bool is_width = function->name() == "time_bucket" && is_interval(argument);
+      const bool is_width =
+          function->name() == "time_bucket" && arguments.empty() && is_interval(argument);
       arguments.push_back(is_width ? bind_interval(argument, scope_).text()
                                    : bind_expression(argument, scope_));
     }
@@ -239,12 +240,12 @@ class NodeBinder {
   }
 
   [[noreturn]] void fail_unknown_function() const {
-    std::vector<std::string> known = scope_.aggregate_names();
+    std::vector<std::string> known = scope_.special_function_names();
     if (std::find(known.begin(), known.end(), node_.name) != known.end()) {
       fail(ErrorCode::kBadRequest,
-           "the aggregate {}() cannot be used here; use it in the select list, HAVING or ORDER BY, "
-           "and not inside another",
-           node_.name);
+           "{}() cannot be used here; put it in the select list, not inside another of its kind, "
+           "and filter by it with {}",
+           node_.name, sql::clauses_of(node_).window ? "QUALIFY" : "HAVING or in an outer query");
     }
     const std::vector<std::string> scalars = function_names();
     known.insert(known.end(), scalars.begin(), scalars.end());
@@ -272,11 +273,11 @@ std::vector<ExpressionPtr> Scope::string_columns() {
   fail(ErrorCode::kBadRequest, "there is no table to search here; name a column in match()");
 }
 
-std::vector<Batch> Scope::run_subquery(const Expr& /*node*/) {
+ExpressionPtr Scope::subquery(const Expr& /*node*/) {
   fail(ErrorCode::kBadRequest, "a subquery cannot be used here; run it first and use its result");
 }
 
-std::vector<std::string> Scope::aggregate_names() const {
+std::vector<std::string> Scope::special_function_names() const {
   return {};
 }
 
@@ -289,6 +290,17 @@ ExpressionPtr bind_expression(const Expr& expression, Scope& scope) {
 
 ExpressionPtr bind_condition(const Expr& expression, Scope& scope) {
   return blaming(expression, [&] { return make_condition(bind_expression(expression, scope)); });
+}
+
+std::vector<ExpressionPtr> bind_row(const Expr& expression, Scope& scope) {
+  if (expression.kind != ExprKind::kRow) {
+    return {bind_expression(expression, scope)};
+  }
+  std::vector<ExpressionPtr> values;
+  for (const Expr& value : expression.operands) {
+    values.push_back(bind_expression(value, scope));
+  }
+  return values;
 }
 
 Value bind_constant(const Expr& expression, Timestamp now) {

@@ -27,12 +27,11 @@ class Scope {
   virtual ExpressionPtr column(const sql::Expr& reference);
   /// The columns that `match('...')` searches.
   virtual std::vector<ExpressionPtr> string_columns();
-  /// Runs the query of a kInQuery, kScalarQuery or kExists node, and returns its rows. The binder
-  /// checks their shape. It needs at most one row for kExists and two for kScalarQuery.
-  virtual std::vector<Batch> run_subquery(const sql::Expr& node);
-  /// Further functions to suggest for an unknown one. To call one where substitute() does not
-  /// take it is reported as a misplaced aggregate.
-  virtual std::vector<std::string> aggregate_names() const;
+  /// A kInQuery, kScalarQuery or kExists node.
+  virtual ExpressionPtr subquery(const sql::Expr& node);
+  /// The functions that substitute() takes where they are allowed, such as aggregates. One that
+  /// gets past it is reported as misplaced, and all are suggested for an unknown name.
+  virtual std::vector<std::string> special_function_names() const;
 
  private:
   Timestamp now_;
@@ -42,6 +41,8 @@ class Scope {
 ExpressionPtr bind_expression(const sql::Expr& expression, Scope& scope);
 /// The same, as a BOOLEAN.
 ExpressionPtr bind_condition(const sql::Expr& expression, Scope& scope);
+/// The values of `(a, b)`, or the one value of any other expression.
+std::vector<ExpressionPtr> bind_row(const sql::Expr& expression, Scope& scope);
 
 /// The value of an expression that names no column.
 Value bind_constant(const sql::Expr& expression, Timestamp now);

@@ -30,6 +30,9 @@ ExpressionPtr cast_node(Kind kind, ExpressionPtr operand, Type type) {
     fail(ErrorCode::kTypeMismatch, "cannot convert {} to {}{}", describe_operand(*operand),
          name_of(type), from == Type::kTimestamp ? "; epoch_ms() gives a time as a number" : "");
   }
+  if (operand->refinement == Refinement::kDate && is_string(type)) {
+    return make_cast(make_call("strftime", {operand, make_string("%Y-%m-%d")}), type);
+  }
   const auto convert = kind == Kind::kCast ? cast_vector : try_cast_vector;
   return finish_node({
       .kind = kind,
@@ -66,12 +69,45 @@ ExpressionPtr make_constant(Value value) {
       Expression{.kind = Kind::kConstant, .type = type, .value = std::move(value)});
 }
 
+ExpressionPtr make_input_for(std::size_t input, const Expression& source, std::string name) {
+  return refined(make_input(input, source.type, std::move(name)), source.refinement);
+}
+
+ExpressionPtr make_string(std::string_view text) {
+  return make_constant(Value::string(std::string(text)));
+}
+
+ExpressionPtr make_bigint(std::int64_t value) {
+  return make_constant(Value::bigint(value));
+}
+
+ExpressionPtr refined(ExpressionPtr expression, Refinement refinement) {
+  if (expression->refinement == refinement) {
+    return expression;
+  }
+  auto copy = std::make_shared<Expression>(*expression);
+  copy->refinement = refinement;
+  return copy;
+}
+
+Refinement common_refinement(std::span<const ExpressionPtr> expressions) {
+  std::optional<Refinement> common;
+  for (const ExpressionPtr& expression : expressions) {
+    if (!is_null_constant(*expression)) {
+      const bool agrees = !common || common == expression->refinement;
+      common = agrees ? expression->refinement : Refinement::kNone;
+    }
+  }
+  return common.value_or(Refinement::kNone);
+}
+
 ExpressionPtr make_case(std::vector<ExpressionPtr> children) {
   std::vector<ExpressionPtr> results;
   for (std::size_t index = 1; index < children.size(); index += 2) {
     results.push_back(children[index]);
   }
   results.push_back(children.back());
+  const Refinement refinement = common_refinement(results);
   const Type type = unify_types(results);
 
   std::vector<ExpressionPtr> kept;
@@ -85,12 +121,15 @@ ExpressionPtr make_case(std::vector<ExpressionPtr> children) {
     }
   }
   kept.push_back(results[branch]);
-  return kept.size() == 1
-             ? kept[0]
-             : finish_node({.kind = Kind::kCase, .type = type, .children = std::move(kept)});
+  if (kept.size() == 1) {
+    return kept[0];
+  }
+  return finish_node(
+      {.kind = Kind::kCase, .type = type, .refinement = refinement, .children = std::move(kept)});
 }
 
 ExpressionPtr make_coalesce(std::vector<ExpressionPtr> choices) {
+  const Refinement refinement = common_refinement(choices);
   const Type type = unify_types(choices);
   std::vector<ExpressionPtr> kept;
   for (const ExpressionPtr& choice : choices) {
@@ -101,7 +140,10 @@ ExpressionPtr make_coalesce(std::vector<ExpressionPtr> choices) {
   if (kept.size() <= 1) {
     return kept.empty() ? make_constant(Value::null(type)) : kept[0];
   }
-  return finish_node({.kind = Kind::kCoalesce, .type = type, .children = std::move(kept)});
+  return finish_node({.kind = Kind::kCoalesce,
+                      .type = type,
+                      .refinement = refinement,
+                      .children = std::move(kept)});
 }
 
 ExpressionPtr make_cast(ExpressionPtr operand, Type type) {

@@ -17,6 +17,14 @@ namespace hermod::query {
 
 ExpressionPtr make_input(std::size_t input, Type type, std::string name = {});
 ExpressionPtr make_constant(Value value);
+/// An input that holds the values of `source`.
+ExpressionPtr make_input_for(std::size_t input, const Expression& source, std::string name);
+ExpressionPtr make_string(std::string_view text);
+ExpressionPtr make_bigint(std::int64_t value);
+
+ExpressionPtr refined(ExpressionPtr expression, Refinement refinement);
+/// The refinement that all of them have, NULL constants aside.
+Refinement common_refinement(std::span<const ExpressionPtr> expressions);
 
 /// A constant takes the type of the other side. BIGINT and DOUBLE are compared exactly.
 ExpressionPtr make_comparison(Comparison comparison, ExpressionPtr left, ExpressionPtr right);

@@ -6,9 +6,12 @@
 #include "base/decimal.h"
 #include "base/error.h"
 #include "base/time_parser.h"
+#include "base/time_unit.h"
 #include "query/expression/build.h"
 #include "query/expression/cast.h"
 #include "query/expression/comparison_kernel.h"
+#include "query/expression/evaluator.h"
+#include "query/expression/interval_binder.h"
 #include "query/expression/node.h"
 #include "query/expression/row_kernel.h"
 
@@ -90,6 +93,9 @@ Placement place(const Value& constant, const Expression& other) {
   }
   if (is_string(other.type)) {
     return {Value::string(to_text(constant), other.type)};
+  }
+  if (other.refinement == Refinement::kInterval && Interval::parse(constant.as_string())) {
+    return {evaluate_constant(parsed_interval(constant.as_string()).seconds())};
   }
   if (other.type == Type::kTimestamp && constant.type() != Type::kBoolean) {
     return place_time(constant);

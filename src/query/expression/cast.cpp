@@ -4,6 +4,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 
 #include "base/conversion.h"
@@ -32,11 +33,22 @@ std::optional<bool> boolean_of_text(std::string_view text) {
   return std::nullopt;
 }
 
+std::optional<std::int64_t> bigint_of_hexadecimal(std::string_view digits) {
+  std::int64_t value = 0;
+  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value, 16);
+  const bool is_whole_text = error == std::errc() && end == digits.end() && digits[0] != '-';
+  return is_whole_text ? std::optional(value) : std::nullopt;
+}
+
 std::optional<std::int64_t> bigint_of_text(std::string_view text) {
   if (const std::optional<std::int64_t> plain = parse_bigint(text)) {
     return plain;
   }
-  const std::optional<Decimal> decimal = Decimal::parse(stripped(text));
+  text = stripped(text);
+  if (text.starts_with("0x") || text.starts_with("0X")) {
+    return bigint_of_hexadecimal(text.substr(2));
+  }
+  const std::optional<Decimal> decimal = Decimal::parse(text);
   return decimal ? decimal->rounded() : std::nullopt;
 }
 
@@ -54,8 +66,9 @@ std::optional<Instant> instant_of(ParsedTime parsed) {
   return parsed.ok() ? std::optional(Instant{parsed.time}) : std::nullopt;
 }
 
+/// A bare number is no time here, or TRY_CAST would find one in every code and amount.
 std::optional<Instant> instant_of_text(std::string_view text) {
-  return instant_of(TimeParser().parse(text));
+  return Decimal::parse(stripped(text)) ? std::nullopt : instant_of(TimeParser().parse(text));
 }
 
 std::optional<Instant> instant_of_double(double number) {
@@ -128,6 +141,11 @@ Vector to_strings(const Vector& source, Type type) {
 
 [[noreturn]] void fail_to_convert(const Value& value, Type type) {
   const std::string text = to_text(value);
+  if (type == Type::kTimestamp && is_string(value.type()) && Decimal::parse(stripped(text))) {
+    fail(ErrorCode::kInvalidValue,
+         "{} is a number, not a time; read it with strptime(), or CAST it to BIGINT first",
+         quoted_excerpt(text));
+  }
   if (type == Type::kTimestamp) {
     fail(ErrorCode::kInvalidValue, "{}",
          describe_time_failure(text, TimeParser().parse(text).status));

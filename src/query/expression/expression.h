@@ -33,6 +33,14 @@ enum class Comparison : std::uint8_t {
   kGreaterOrEqual,
 };
 
+/// SQL types that are held as another. They only steer binding: `date + 1` is the next day.
+enum class Refinement : std::uint8_t {
+  kNone,
+  kDate,      ///< A TIMESTAMP at midnight.
+  kInterval,  ///< A DOUBLE of seconds.
+  kList,      ///< A VARCHAR with a JSON array.
+};
+
 /// A typed, immutable expression over the columns of a Batch. Made by the functions of build.h,
 /// which keep it in a normal form that a scan can turn into index predicates:
 ///
@@ -62,6 +70,7 @@ struct Expression {
 
   Kind kind = Kind::kConstant;
   Type type = Type::kVarchar;
+  Refinement refinement = Refinement::kNone;
   std::vector<ExpressionPtr> children;
 
   std::size_t input = 0;

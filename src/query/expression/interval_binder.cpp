@@ -11,10 +11,6 @@ namespace {
 
 using sql::ExprKind;
 
-ExpressionPtr bigint(std::int64_t value) {
-  return make_constant(Value::bigint(value));
-}
-
 bool is_zero(const ExpressionPtr& part) {
   return part->is_constant() && part->value == Value::bigint(0);
 }
@@ -27,17 +23,7 @@ BoundInterval constant_interval(const Interval& interval) {
          "the interval {} is longer than the 292 years that times can differ by",
          interval.to_string());
   }
-  return {bigint(interval.months), bigint(*length)};
-}
-
-BoundInterval parsed_interval(const std::string& text, std::size_t position) {
-  const std::optional<Interval> interval = Interval::parse(text);
-  if (!interval) {
-    fail_at(position, ErrorCode::kInvalidValue,
-            "{} is not an interval; write it as INTERVAL 5 MINUTE or INTERVAL '1 day 2 hours'",
-            quoted_excerpt(text));
-  }
-  return constant_interval(*interval);
+  return {make_bigint(interval.months), make_bigint(*length)};
 }
 
 /// `operation` is `*` or `/`.
@@ -56,13 +42,17 @@ BoundInterval scaled(const BoundInterval& interval, std::string_view operation,
 BoundInterval bind_amount(const sql::Expr& node, Scope& scope) {
   const ExpressionPtr amount = bind_expression(node.operands[0], scope);
   if (is_null_constant(*amount)) {
-    return {bigint(0), make_cast(amount, Type::kBigint)};
+    return {make_bigint(0), make_cast(amount, Type::kBigint)};
   }
-  if (amount->is_constant()) {
+  if (amount->is_constant() && amount->refinement != Refinement::kInterval) {
     const std::string text = to_text(amount->value);
-    return parsed_interval(node.name.empty() ? text : text + " " + node.name, node.position);
+    return parsed_interval(node.name.empty() ? text : text + " " + node.name);
   }
-  return scaled(parsed_interval("1 " + node.name, node.position), "*", amount);
+  if (node.name.empty()) {
+    return interval_of_seconds(
+        amount->refinement == Refinement::kInterval ? amount : make_call("to_interval", {amount}));
+  }
+  return scaled(parsed_interval("1 " + node.name), "*", amount);
 }
 
 }  // namespace
@@ -85,8 +75,9 @@ ExpressionPtr BoundInterval::added_to(ExpressionPtr time) const {
 }
 
 ExpressionPtr BoundInterval::seconds() const {
-  return make_call("+", {make_call("*", {months, bigint(30 * kOneDay / kOneSecond)}),
-                         make_call("/", {nanoseconds, bigint(kOneSecond)})});
+  const ExpressionPtr of_months = make_call("*", {months, make_bigint(30 * kOneDay / kOneSecond)});
+  const ExpressionPtr of_rest = make_call("/", {nanoseconds, make_bigint(kOneSecond)});
+  return refined(make_call("+", {of_months, of_rest}), Refinement::kInterval);
 }
 
 ExpressionPtr BoundInterval::text() const {
@@ -96,6 +87,23 @@ ExpressionPtr BoundInterval::text() const {
   const std::int64_t length = nanoseconds->value.slot();
   const Interval interval{months->value.slot(), length / kOneDay, length % kOneDay};
   return make_constant(Value::string(interval.to_string()));
+}
+
+BoundInterval parsed_interval(const std::string& text) {
+  const std::optional<Interval> interval = Interval::parse(text);
+  if (!interval) {
+    fail(ErrorCode::kInvalidValue,
+         "{} is not an interval; write it as INTERVAL 5 MINUTE or INTERVAL '1 day 2 hours'",
+         quoted_excerpt(text));
+  }
+  return constant_interval(*interval);
+}
+
+BoundInterval interval_of_seconds(const ExpressionPtr& seconds) {
+  // A double has no room for the nanoseconds of a long interval.
+  const ExpressionPtr microseconds = make_cast(
+      make_call("*", {seconds, make_bigint(kOneSecond / kOneMicrosecond)}), Type::kBigint);
+  return {make_bigint(0), make_call("*", {microseconds, make_bigint(kOneMicrosecond)})};
 }
 
 bool is_interval(const sql::Expr& node) {
@@ -119,7 +127,7 @@ bool is_interval(const sql::Expr& node) {
 BoundInterval bind_interval(const sql::Expr& node, Scope& scope) {
   switch (node.kind) {
     case ExprKind::kLiteral:
-      return parsed_interval(node.value.as_string(), node.position);
+      return parsed_interval(node.value.as_string());
     case ExprKind::kInterval:
       return bind_amount(node, scope);
     case ExprKind::kNegate:

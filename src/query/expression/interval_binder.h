@@ -17,6 +17,11 @@ struct BoundInterval {
   ExpressionPtr text() const;
 };
 
+/// Throws kInvalidValue unless the text is one, such as `5 minutes`.
+BoundInterval parsed_interval(const std::string& text);
+/// Of an expression that is refined as an interval.
+BoundInterval interval_of_seconds(const ExpressionPtr& seconds);
+
 /// Whether the node is `INTERVAL ...`, or a sum, multiple or fraction of such.
 bool is_interval(const sql::Expr& node);
 /// Takes such a node, or a string literal.

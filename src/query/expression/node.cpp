@@ -57,7 +57,7 @@ ExpressionPtr finish_node(Expression node) {
   const auto is_constant = [](const ExpressionPtr& child) { return child->is_constant(); };
   if (node.kernel && std::all_of(node.children.begin(), node.children.end(), is_constant)) {
     if (std::optional<Value> value = folded_value(node)) {
-      return make_constant(std::move(*value));
+      return refined(make_constant(std::move(*value)), node.refinement);
     }
   }
   return std::make_shared<const Expression>(std::move(node));

@@ -87,6 +87,10 @@ const Value* Call::if_constant(std::size_t index) const {
   return argument.is_constant() && !argument.value.is_null() ? &argument.value : nullptr;
 }
 
+TimeZone Call::zone_at(std::size_t index) {
+  return size() > index ? TimeZone::named(constant_string(index)) : TimeZone();
+}
+
 Call& Call::rising_in(std::size_t index) {
   rising_argument_ = index;
   return *this;
@@ -97,9 +101,15 @@ Call& Call::infallible() {
   return *this;
 }
 
+Call& Call::giving(Refinement refinement) {
+  refinement_ = refinement;
+  return *this;
+}
+
 ExpressionPtr Call::computed_by(Type result, Kernel kernel) {
   return finish_node({.kind = Expression::Kind::kCall,
                       .type = result,
+                      .refinement = refinement_,
                       .children = arguments_,
                       .name = std::string(name()),
                       .kernel = std::move(kernel),

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/time_zone.h"
 #include "query/expression/row_kernel.h"
 #include "query/function/function.h"
 
@@ -21,6 +22,10 @@ class Call {
   std::vector<ExpressionPtr>& arguments() { return arguments_; }
   const ExpressionPtr& argument(std::size_t index) const { return arguments_[index]; }
   Type type_of(std::size_t index) const { return arguments_[index]->type; }
+  /// False if there is no such argument.
+  bool is(std::size_t index, Refinement refinement) const {
+    return index < size() && arguments_[index]->refinement == refinement;
+  }
   Scope& scope() const;
 
   /// Converts an argument as SQL does with no CAST: a literal to anything that it spells, a BIGINT
@@ -38,11 +43,14 @@ class Call {
   }
   /// The same if it happens to be so, else null.
   const Value* if_constant(std::size_t index) const;
+  /// The zone that an argument names; UTC if the call ends before it.
+  TimeZone zone_at(std::size_t index);
 
   /// Declares that the result never falls as this argument rises, and is NULL only if it is.
   Call& rising_in(std::size_t index);
   /// Declares that no row can make the kernel raise an error.
   Call& infallible();
+  Call& giving(Refinement refinement);
 
   /// The node, for arguments that are already converted.
   ExpressionPtr computed_by(Type result, Kernel kernel);
@@ -61,6 +69,7 @@ class Call {
   Scope* scope_;
   std::optional<std::size_t> rising_argument_;
   bool fallible_ = true;
+  Refinement refinement_ = Refinement::kNone;
 };
 
 /// The `bind` of a function that needs nothing but its row function.

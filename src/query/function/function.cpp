@@ -53,9 +53,10 @@ bool takes(const Function& function, std::size_t arguments) {
 }  // namespace
 
 std::span<const FunctionGroup> function_groups() {
-  static const std::array groups = {operators(),        general_functions(), search_functions(),
-                                    string_functions(), number_functions(),  time_functions(),
-                                    json_functions()};
+  static const std::array groups = {operators(),        general_functions(),   search_functions(),
+                                    string_functions(), format_functions(),    number_functions(),
+                                    time_functions(),   time_part_functions(), json_functions(),
+                                    list_functions()};
   return groups;
 }
 

@@ -40,6 +40,9 @@ FunctionGroup string_functions();
 FunctionGroup search_functions();
 FunctionGroup time_functions();
 FunctionGroup json_functions();
+FunctionGroup time_part_functions();
+FunctionGroup list_functions();
+FunctionGroup format_functions();
 
 std::span<const FunctionGroup> function_groups();
 /// By a name in lower case. Null if there is none.

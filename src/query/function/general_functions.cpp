@@ -53,7 +53,8 @@ Vector extreme(Arguments candidates) {
 
 template <typename Wins>
 ExpressionPtr bind_extreme(Call& call) {
-  const Type type = unify_types(call.infallible().arguments());
+  call.infallible().giving(common_refinement(call.arguments()));
+  const Type type = unify_types(call.arguments());
   if (is_string(type)) {
     return call.computed_by(type, extreme<std::string_view, Wins>);
   }

@@ -2,7 +2,9 @@
 
 #include "base/conversion.h"
 #include "base/error.h"
+#include "query/expression/build.h"
 #include "query/function/call.h"
+#include "query/function/lists.h"
 
 namespace hermod::query {
 namespace {
@@ -130,16 +132,62 @@ bool write_json(Element found, Vector& result, std::size_t row) {
   return true;
 }
 
+/// A string has no quotes, and null is nothing.
+std::optional<std::string> text_of(Element value) {
+  switch (value.type()) {
+    case simdjson::dom::element_type::NULL_VALUE:
+      return std::nullopt;
+    case simdjson::dom::element_type::STRING:
+      return std::string(value.get_string().value_unsafe());
+    case simdjson::dom::element_type::DOUBLE:
+      return to_text(Value::real(value.get_double().value_unsafe()));
+    default:
+      return simdjson::minify(value);
+  }
+}
+
 bool write_string(Element found, Vector& result, std::size_t row) {
-  if (found.is_string()) {
-    set_string(result, row, found.get_string().value_unsafe());
-    return true;
+  const std::optional<std::string> text = text_of(found);
+  set_string(result, row, text ? std::string_view(*text) : "");
+  return text.has_value();
+}
+
+bool write_keys(Element found, Vector& result, std::size_t row) {
+  std::string text;
+  ListWriter keys(text);
+  if (simdjson::dom::object fields; found.get(fields) == simdjson::SUCCESS) {
+    for (const auto field : fields) {
+      keys.add_string(field.key);
+    }
   }
-  if (found.type() == simdjson::dom::element_type::DOUBLE) {
-    set_string(result, row, to_text(Value::real(found.get_double().value_unsafe())));
-    return true;
+  set_string(result, row, text);
+  return true;
+}
+
+ExpressionPtr bind_keys(Call& call) {
+  return bind_extractor<Type::kVarchar, write_keys>(call.giving(Refinement::kList));
+}
+
+ExpressionPtr bind_exists(Call& call) {
+  const ExpressionPtr found = make_not(make_is_null(make_call("json_extract", call.arguments())));
+  return make_case({make_is_null(call.argument(0)), make_constant(Value()), found});
+}
+
+void quote_json(std::string& out, std::string_view text) {
+  append_json_string(text, out);
+}
+
+ExpressionPtr bind_to_json(Call& call) {
+  const ExpressionPtr value = call.argument(0);
+  const ExpressionPtr text = is_string(value->type) ? value : make_cast(value, Type::kVarchar);
+  if (value->refinement == Refinement::kList || value->type == Type::kBigint ||
+      value->type == Type::kBoolean) {
+    return text;
   }
-  return !found.is_null() && write_json(found, result, row);
+  call.arguments() = {text};
+  const ExpressionPtr quoted = call.each_row(quote_json);
+  return value->type == Type::kDouble ? make_case({make_call("isfinite", {value}), text, quoted})
+                                      : quoted;
 }
 
 bool write_array_length(Element found, Vector& result, std::size_t row) {
@@ -153,20 +201,42 @@ bool is_json(std::string_view text) noexcept {
 }
 
 constexpr Function kFunctions[] = {
-    {"json_extract_string", "json, path",
+    {"json_extract_string json_extract_path_text", "json, path",
      "The value at a constant path (`$.a[0]`, `/a/0`, a key or an index) as text; also "
      "`json ->> path`.",
      R"(json_extract_string('[1, {"b": "x"}]', '$[1].b'))", "x",
      bind_extractor<Type::kVarchar, write_string>},
-    {"json_extract", "json, path", "The same as JSON.", R"(json_extract('{"a": ["x", 2]}', 'a'))",
-     R"(["x",2])", bind_extractor<Type::kVarchar, write_json>},
-    {"json_array_length", "json[, path]", "How many items an array has.",
+    {"json_extract", "json, path", "The same as JSON; also `json -> path`.",
+     R"(json_extract('{"a": ["x", 2]}', 'a'))", R"(["x",2])",
+     bind_extractor<Type::kVarchar, write_json>},
+    {"json_array_length array_length", "json[, path]", "How many items an array has.",
      "json_array_length('[1, 2, 3]')", "3", bind_extractor<Type::kBigint, write_array_length>},
+    {"json_keys", "json[, path]", "A list of an object's keys.", R"(json_keys('{"a": 1, "b": 2}'))",
+     R"(["a","b"])", bind_keys},
+    {"json_exists", "json, path", "Whether anything is there.",
+     R"(json_exists('{"a": null}', 'a'))", "true", bind_exists},
+    {"to_json", "value", "The value as JSON.", "to_json('a')", R"("a")", bind_to_json},
     {"json_valid", "text", "Whether the text is JSON. The others raise an error if it is not.",
      "json_valid('{')", "false", per_row<is_json>},
 };
 
 }  // namespace
+
+std::vector<std::optional<std::string>> items_of_list(std::string_view list) {
+  const std::optional<Element> root = parse_json(list);
+  simdjson::dom::array array;
+  if (!root || root->get(array) != simdjson::SUCCESS) {
+    fail(ErrorCode::kInvalidValue,
+         "{} is not a list, which is a JSON array; to take text apart, use string_split() or "
+         "substring()",
+         quoted_excerpt(list));
+  }
+  std::vector<std::optional<std::string>> items;
+  for (const Element item : array) {
+    items.push_back(text_of(item));
+  }
+  return items;
+}
 
 FunctionGroup json_functions() {
   return {"JSON", kFunctions};

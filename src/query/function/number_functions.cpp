@@ -44,6 +44,7 @@ ExpressionPtr real(Call& call) {
 
 ExpressionPtr bind_abs(Call& call) {
   if (call.convert_to_numbers() == Type::kDouble) {
+    call.giving(call.argument(0)->refinement);
     return call.each_row([](double value) noexcept { return std::abs(value); });
   }
   return call.each_row([](std::int64_t value) {
@@ -58,10 +59,11 @@ std::int64_t sign(double value) noexcept {
   return (value > 0 ? 1 : 0) - (value < 0 ? 1 : 0);
 }
 
+template <Real kRound>
 double round_real(double value, std::int64_t digits) noexcept {
   const double scale = std::pow(10.0, std::abs(static_cast<double>(digits)));
   const double rounded =
-      digits >= 0 ? std::round(value * scale) / scale : std::round(value / scale) * scale;
+      digits >= 0 ? kRound(value * scale) / scale : kRound(value / scale) * scale;
   if (std::isfinite(rounded) || !std::isfinite(value)) {
     return std::isfinite(value) ? rounded : value;
   }
@@ -85,10 +87,13 @@ ExpressionPtr bind_round(Call& call) {
   if (call.type_of(0) == Type::kBigint) {
     return call.size() == 1 ? call.argument(0) : call.each_row(round_integer);
   }
-  return call.size() == 1 ? real<std::round>(call) : call.each_row(round_real);
+  return call.size() == 1 ? real<std::round>(call) : call.each_row(round_real<std::round>);
 }
 
 ExpressionPtr bind_trunc(Call& call) {
+  if (call.size() == 2) {
+    return call.each_row(round_real<std::trunc>);
+  }
   return call.type_of(0) == Type::kBigint ? call.argument(0) : real<std::trunc>(call);
 }
 
@@ -142,7 +147,9 @@ constexpr Function kFunctions[] = {
     {"floor", "x", "Rounds down.", "floor(-1.5)", "-2.0",
      [](Call& call) { return call.each_row([](double x) noexcept { return std::floor(x); }); }},
     {"ceil ceiling", "x", "Rounds up.", "ceil(1.2)", "2.0", real<std::ceil>},
-    {"trunc", "x", "Rounds towards zero.", "trunc(-1.7)", "-1.0", bind_trunc},
+    {"trunc", "x[, digits]", "Rounds towards zero.", "trunc(-1.7)", "-1.0", bind_trunc},
+    {"round_even", "x, digits", "Rounds, with halves to the even digit.", "round_even(2.5, 0)",
+     "2.0", per_row<round_real<std::nearbyint>>},
     {"pow power", "x, y", "`x` to the power of `y`; also `x ^ y`.", "pow(2, 10)", "1024.0",
      per_row<power>},
     {"sqrt", "x", "The square root.", "sqrt(16)", "4.0", real<std::sqrt, Domain::kNotNegative>},

@@ -1,7 +1,9 @@
 #include <cmath>
+#include <functional>
 
 #include "base/error.h"
 #include "query/expression/build.h"
+#include "query/expression/interval_binder.h"
 #include "query/function/call.h"
 
 namespace hermod::query {
@@ -87,7 +89,32 @@ bool is_positive_integer(const Value* constant) {
   return constant != nullptr && constant->type() == Type::kBigint && constant->slot() > 0;
 }
 
+/// What can be added to the time that is the other argument: an interval, or days to a date.
+std::optional<BoundInterval> step_at(const Call& call, std::size_t index) {
+  const std::size_t time = 1 - index;
+  if (call.type_of(time) == Type::kTimestamp && call.is(index, Refinement::kInterval)) {
+    return interval_of_seconds(call.argument(index));
+  }
+  if (call.is(time, Refinement::kDate) && call.type_of(index) == Type::kBigint) {
+    return BoundInterval{make_bigint(0),
+                         make_call("*", {call.argument(index), make_bigint(kOneDay)})};
+  }
+  return std::nullopt;
+}
+
+ExpressionPtr moved_time(const Call& call, std::size_t time, const BoundInterval& step) {
+  const bool by_days = call.type_of(1 - time) == Type::kBigint;
+  return refined(step.added_to(call.argument(time)),
+                 by_days ? Refinement::kDate : Refinement::kNone);
+}
+
 ExpressionPtr bind_add(Call& call) {
+  for (const std::size_t time : {0, 1}) {
+    if (const std::optional<BoundInterval> step = step_at(call, 1 - time)) {
+      return moved_time(call, time, *step);
+    }
+  }
+  call.giving(common_refinement(call.arguments()));
   return bind_arithmetic<Add>(call.rising_in(call.if_constant(0) != nullptr ? 1 : 0));
 }
 
@@ -104,12 +131,19 @@ ExpressionPtr bind_negate(Call& call) {
 }
 
 ExpressionPtr bind_subtract(Call& call) {
+  call.giving(common_refinement(call.arguments()));
   if (call.size() == 1) {
     return bind_negate(call);
   }
+  if (call.is(0, Refinement::kDate) && call.is(1, Refinement::kDate)) {
+    return make_call("date_diff", {make_string("day"), call.argument(1), call.argument(0)});
+  }
+  if (const std::optional<BoundInterval> step = step_at(call, 1)) {
+    return moved_time(call, 0, step->negated());
+  }
   if ((call.type_of(0) == Type::kTimestamp || call.type_of(1) == Type::kTimestamp) &&
       !is_numeric(call.type_of(0)) && !is_numeric(call.type_of(1))) {
-    return call.each_row([](Instant end, Instant start) noexcept {
+    return call.giving(Refinement::kInterval).each_row([](Instant end, Instant start) noexcept {
       return static_cast<double>(WideTime{end.time} - start.time) / kOneSecond;
     });
   }
@@ -117,6 +151,9 @@ ExpressionPtr bind_subtract(Call& call) {
 }
 
 ExpressionPtr bind_multiply(Call& call) {
+  if (call.is(0, Refinement::kInterval) != call.is(1, Refinement::kInterval)) {
+    call.giving(Refinement::kInterval);
+  }
   return bind_arithmetic<Multiply>(is_positive_integer(call.if_constant(1)) ? call.rising_in(0)
                                                                             : call);
 }
@@ -137,6 +174,9 @@ Vector divide(Arguments sides) {
 }
 
 ExpressionPtr bind_divide(Call& call) {
+  if (call.is(0, Refinement::kInterval) && !call.is(1, Refinement::kInterval)) {
+    call.giving(Refinement::kInterval);
+  }
   call.convert(0, Type::kDouble).convert(1, Type::kDouble);
   return call.infallible().computed_by(Type::kDouble, divide);
 }
@@ -167,6 +207,24 @@ ExpressionPtr bind_remainder(Call& call) {
   });
 }
 
+template <typename Operation>
+std::int64_t bitwise(std::int64_t left, std::int64_t right) noexcept {
+  return Operation()(left, right);
+}
+
+constexpr std::int64_t kBits = 64;
+
+std::int64_t shift_left(std::int64_t value, std::int64_t bits) {
+  if (value < 0 || bits < 0 || (value != 0 && (bits >= kBits || value > kMaxKey >> bits))) {
+    fail(ErrorCode::kOverflow, "{} << {} is negative or overflows BIGINT", value, bits);
+  }
+  return value == 0 ? 0 : value << bits;
+}
+
+std::int64_t shift_right(std::int64_t value, std::int64_t bits) noexcept {
+  return bits < 0 || bits >= kBits ? 0 : value >> bits;
+}
+
 Vector concatenate(Arguments parts) {
   Vector result = result_for(Type::kVarchar, parts);
   std::string text;
@@ -189,14 +247,20 @@ ExpressionPtr bind_concatenate(Call& call) {
 }
 
 constexpr Function kOperators[] = {
-    {"+", "a, b", "Adds numbers, or an interval to a time.",
+    {"+", "a, b", "Adds numbers, an interval to a time, or days to a date.",
      "TIMESTAMP '2026-01-31' + INTERVAL 1 MONTH", "2026-02-28T00:00:00Z", bind_add},
-    {"-", "[a, ]b", "Subtracts or negates. Two times differ by a DOUBLE of seconds.",
+    {"-", "[a, ]b", "Subtracts or negates. Two times differ by an interval, and two dates by days.",
      "TIMESTAMP '2026-03-01 00:01:30' - TIMESTAMP '2026-03-01'", "90.0", bind_subtract},
     {"*", "a, b", "Multiplies numbers, or an interval by a number.", "6 * 7", "42", bind_multiply},
     {"/", "a, b", "Divides, giving a DOUBLE; NULL if `b` is 0.", "7 / 2", "3.5", bind_divide},
     {"//", "a, b", "Divides integers, cutting towards zero.", "7 // 2", "3", bind_integer_divide},
     {"% mod", "a, b", "The remainder, with the sign of `a`.", "-7 % 2", "-1", bind_remainder},
+    {"&", "a, b", "The bits that both have.", "6 & 3", "2", per_row<bitwise<std::bit_and<>>>},
+    {"|", "a, b", "The bits that either has.", "6 | 3", "7", per_row<bitwise<std::bit_or<>>>},
+    {"xor", "a, b", "The bits that just one has.", "xor(6, 3)", "5",
+     per_row<bitwise<std::bit_xor<>>>},
+    {"<<", "a, bits", "Shifts to the left.", "1 << 10", "1024", per_row<shift_left>},
+    {">>", "a, bits", "Shifts to the right.", "1024 >> 3", "128", per_row<shift_right>},
     {"||", "a, ...", "Joins values as text; NULL if any is.", "'web-' || 7", "web-7",
      bind_concatenate},
 };

@@ -1,6 +1,7 @@
 #include <re2/re2.h>
 
 #include <array>
+#include <map>
 
 #include "base/conversion.h"
 #include "base/error.h"
@@ -8,6 +9,7 @@
 #include "query/expression/build.h"
 #include "query/expression/characters.h"
 #include "query/function/call.h"
+#include "query/function/lists.h"
 
 namespace hermod::query {
 namespace {
@@ -54,6 +56,9 @@ bool has_piece(Text text, Text piece) noexcept {
 /// With a constant piece this is a LIKE, which an index can answer.
 template <Shape kShape>
 ExpressionPtr bind_piece(Call& call) {
+  if (kShape == Shape::kContains && call.is(0, Refinement::kList)) {
+    return make_call("list_contains", call.arguments());
+  }
   const Value* piece = call.convert(0, Type::kVarchar).convert(1, Type::kVarchar).if_constant(1);
   if (piece == nullptr) {
     return call.each_row(has_piece<kShape>);
@@ -67,6 +72,10 @@ ExpressionPtr bind_piece(Call& call) {
   return make_like(call.argument(0), LikePattern(pattern, LikePattern::Case::kExact, '\\'));
 }
 
+std::string letters_at(Call& call, std::size_t index) {
+  return call.size() > index ? call.constant_string(index) : "";
+}
+
 /// A compiled regular expression. Copies share it, and any thread may call.
 class Regexp {
  public:
@@ -75,11 +84,12 @@ class Regexp {
   using Groups = std::array<re2::StringPiece, kMaxGroups>;
 
   /// The pattern is argument 1.
-  Regexp(Call& call, std::size_t options_argument) {
-    const std::string letters =
-        call.size() > options_argument ? call.constant_string(options_argument) : "";
-    global_ = letters.find('g') != std::string::npos;
-    compiled_ = std::make_shared<const RE2>(call.constant_string(1), options_of(letters));
+  Regexp(Call& call, std::size_t options_argument)
+      : Regexp(call.constant_string(1), letters_at(call, options_argument)) {}
+
+  Regexp(Text pattern, Text letters)
+      : compiled_(std::make_shared<const RE2>(pattern, options_of(letters))),
+        global_(letters.find('g') != Text::npos) {
     if (!compiled_->ok()) {
       fail(ErrorCode::kInvalidValue, "{} is not a regular expression in RE2's syntax: {}",
            quoted_excerpt(compiled_->pattern()), quoted_excerpt(compiled_->error()));
@@ -120,23 +130,67 @@ class Regexp {
   bool global_ = false;
 };
 
+/// For patterns that come from a column, as in a join with a table of rules.
+Vector test_each_pattern(Arguments arguments, Text letters, RE2::Anchor anchor) {
+  Vector result = result_for(Type::kBoolean, arguments);
+  std::map<Text, Regexp> compiled;
+  for (std::size_t row = 0; row < result.size(); ++row) {
+    const Text text = arguments[0].string_at(row_in(arguments[0], row));
+    const Text pattern = arguments[1].string_at(row_in(arguments[1], row));
+    const RE2& regexp = compiled.try_emplace(pattern, pattern, letters).first->second.compiled();
+    const bool found =
+        !result.is_null(row) && regexp.Match(text, 0, text.size(), anchor, nullptr, 0);
+    result.mutable_values<std::int64_t>()[row] = found ? 1 : 0;
+  }
+  return result;
+}
+
 template <RE2::Anchor kAnchor>
 ExpressionPtr bind_regexp_test(Call& call) {
+  if (call.convert(0, Type::kVarchar).convert(1, Type::kVarchar).if_constant(1) == nullptr) {
+    return call.computed_by(Type::kBoolean, [letters = letters_at(call, 2)](Arguments arguments) {
+      return test_each_pattern(arguments, letters, kAnchor);
+    });
+  }
   return call.infallible().each_row([regexp = Regexp(call, 2)](Text text) {
     return regexp.compiled().Match(text, 0, text.size(), kAnchor, nullptr, 0);
   });
 }
 
-ExpressionPtr bind_regexp_extract(Call& call) {
+/// Argument 2.
+int group_of(Call& call) {
   const std::int64_t group = call.default_to(2, Value::bigint(0)).constant(2, Type::kBigint).slot();
   if (group < 0 || group >= Regexp::kMaxGroups) {
-    fail(ErrorCode::kInvalidValue, "the group of regexp_extract() must be from 0 to 9, not {}",
+    fail(ErrorCode::kInvalidValue, "the group of {}() must be from 0 to 9, not {}", call.name(),
          group);
   }
+  return static_cast<int>(group);
+}
+
+ExpressionPtr bind_regexp_extract(Call& call) {
+  const int group = group_of(call);
   return call.infallible().each_row([regexp = Regexp(call, 3), group](Text text) {
     Regexp::Groups groups;
-    const bool found = regexp.find(text, 0, groups, static_cast<int>(group) + 1);
+    const bool found = regexp.find(text, 0, groups, group + 1);
     return found ? Text(groups[group].data(), groups[group].size()) : Text();
+  });
+}
+
+ExpressionPtr bind_regexp_extract_all(Call& call) {
+  const int group = group_of(call);
+  call.giving(Refinement::kList);
+  return call.each_row([regexp = Regexp(call, 3), group](std::string& out, Text text) {
+    text = text.empty() ? "" : text;
+    ListWriter list(out);
+    Regexp::Groups groups;
+    for (std::size_t start = 0;
+         start <= text.size() && regexp.find(text, start, groups, group + 1);) {
+      list.add_string({groups[group].data(), groups[group].size()});
+      start = groups[0].end() - text.data();
+      if (groups[0].empty()) {
+        start += std::max<std::size_t>(bytes_of_characters(text.substr(start), 1), 1);
+      }
+    }
   });
 }
 
@@ -197,8 +251,7 @@ constexpr Function kFunctions[] = {
      "match('Connection refused: 10.0.0.1', 'refus* -retry')", "true", bind_match},
     {"like", "text, pattern[, escape]",
      "`text LIKE pattern`, in which `%` is any run of characters and `_` is one. On TEXT, a "
-     "pattern "
-     "with neither is a `match`.",
+     "pattern with neither is a `match`.",
      "'/api/users' LIKE '/api/%'", "true", bind_like<LikePattern::Case::kExact>},
     {"ilike", "text, pattern[, escape]", "The same, ignoring case.", "'Échec' ILIKE 'éch_c'",
      "true", bind_like<LikePattern::Case::kIgnored>},
@@ -209,14 +262,17 @@ constexpr Function kFunctions[] = {
     {"ends_with suffix", "text, piece", "Whether it ends so.", "ends_with('a.log', '.log')", "true",
      bind_piece<Shape::kSuffix>},
     {"regexp_matches", "text, pattern[, options]",
-     "Whether a constant RE2 pattern occurs. Options: `i` ignores case, `s` lets `.` match a "
+     "Whether an RE2 pattern occurs. Options: `i` ignores case, `s` lets `.` match a "
      "newline, `l` is literal.",
      "regexp_matches('HTTP 503', '5\\d\\d')", "true", bind_regexp_test<RE2::UNANCHORED>},
-    {"regexp_full_match", "text, pattern[, options]", "Whether it matches the whole text.",
+    {"regexp_full_match", "text, pattern[, options]",
+     "Whether it matches the whole text; also `~` and `SIMILAR TO`.",
      "regexp_full_match('HTTP 503', '\\d+')", "false", bind_regexp_test<RE2::ANCHOR_BOTH>},
     {"regexp_extract", "text, pattern[, group[, options]]",
      "The first match or its group; else ''.", "regexp_extract('took 250 ms', 'took (\\d+)', 1)",
      "250", bind_regexp_extract},
+    {"regexp_extract_all", "text, pattern[, group[, options]]", "A list of all matches.",
+     "regexp_extract_all('7 of 12', '\\d+')", R"(["7","12"])", bind_regexp_extract_all},
     {"regexp_replace", "text, pattern, replacement[, options]",
      "Replaces the first match, or all with the option `g`. `\\1` is a group.",
      "regexp_replace('/users/7/posts/9', '\\d+', ':id', 'g')", "/users/:id/posts/:id",

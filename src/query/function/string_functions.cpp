@@ -1,6 +1,8 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <cstdlib>
+#include <memory>
 
 #include "base/error.h"
 #include "query/expression/build.h"
@@ -21,6 +23,11 @@ std::int64_t bounded(std::int64_t count) {
 
 std::int64_t length(Text text) noexcept {
   return static_cast<std::int64_t>(character_count(text));
+}
+
+ExpressionPtr bind_length(Call& call) {
+  return call.is(0, Refinement::kList) ? make_call("json_array_length", call.arguments())
+                                       : call.each_row(length);
 }
 
 std::int64_t byte_length(Text text) noexcept {
@@ -70,7 +77,8 @@ Text between(Text text, std::int64_t begin, std::int64_t end) {
 }
 
 Text substring(Text text, std::int64_t start, std::int64_t count) noexcept {
-  const std::int64_t from = start < 0 ? length(text) + bounded(start) : bounded(start) - 1;
+  const std::int64_t from =
+      start < 0 ? std::max(length(text) + bounded(start), 0L) : bounded(start) - 1;
   const std::int64_t to = from + bounded(count);
   return between(text, std::min(from, to), std::max(from, to));
 }
@@ -163,6 +171,23 @@ void replace(std::string& out, Text text, Text old_piece, Text new_piece) {
     out += rest ? new_piece : Text();
     check_string_size(out.size());
   }
+}
+
+void translate(std::string& out, Text text, Text from, Text to) {
+  while (!text.empty()) {
+    const Text character = take_character(text);
+    const std::int64_t position = position_of(from, character);
+    out += position == 0 ? character : between(to, position - 1, position);
+  }
+}
+
+void strip_accents(std::string& out, Text text) {
+  utf8proc_uint8_t* stripped = nullptr;
+  const utf8proc_ssize_t size = utf8proc_map(
+      reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &stripped,
+      static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_STRIPMARK));
+  const std::unique_ptr<utf8proc_uint8_t, decltype(&std::free)> owner(stripped, std::free);
+  out = size < 0 ? text : Text(reinterpret_cast<const char*>(stripped), size);
 }
 
 void reverse(std::string& out, Text text) {
@@ -258,23 +283,10 @@ void character_of(std::string& out, std::int64_t code_point) {
   append_code_point(out, static_cast<std::int32_t>(code_point));
 }
 
-ExpressionPtr bind_hex(Call& call) {
-  if (call.type_of(0) == Type::kBigint) {
-    return call.each_row([](std::string& out, std::int64_t value) {
-      out = fmt::format("{:X}", static_cast<std::uint64_t>(value));
-    });
-  }
-  return call.each_row([](std::string& out, Text text) {
-    constexpr Text kDigits = "0123456789ABCDEF";
-    for (const char byte : text) {
-      out += {kDigits[(byte >> 4) & 0xf], kDigits[byte & 0xf]};
-    }
-  });
-}
-
 constexpr Function kFunctions[] = {
-    {"length len char_length", "text", "The number of characters.", "length('héllo')", "5",
-     per_row<length>},
+    {"length len char_length character_length", "text",
+     "The number of characters, or of the items of a computed list.", "length('héllo')", "5",
+     bind_length},
     {"strlen octet_length", "text", "The number of bytes.", "strlen('héllo')", "6",
      per_row<byte_length>},
     {"lower lcase", "text", "In lower case.", "lower('ÉCHEC')", "échec",
@@ -301,6 +313,11 @@ constexpr Function kFunctions[] = {
      "split_part('/api/users/7', '/', 3)", "users", per_row<split_part>},
     {"replace", "text, old, new", "Replaces every occurrence.", "replace('a-b-c', '-', '.')",
      "a.b.c", per_row<replace>},
+    {"translate", "text, from, to",
+     "Replaces each character of `from` by that of `to`, or by nothing.",
+     "translate('1.234,5', ',.', '.')", "1234.5", per_row<translate>},
+    {"strip_accents", "text", "Without accents.", "strip_accents('Échec')", "Echec",
+     per_row<strip_accents>},
     {"reverse", "text", "The characters backwards.", "reverse('añb')", "bña", per_row<reverse>},
     {"repeat", "text, count", "The text so many times.", "repeat('ab', 3)", "ababab",
      per_row<repeat>},
@@ -315,8 +332,6 @@ constexpr Function kFunctions[] = {
     {"ascii unicode", "text", "The first character's code point.", "ascii('A')", "65",
      per_row<ascii>},
     {"chr", "code_point", "That character.", "chr(233)", "é", per_row<character_of>},
-    {"hex to_hex", "value", "A BIGINT, or the bytes of a string, in hexadecimal.", "hex(255)", "FF",
-     bind_hex},
 };
 
 }  // namespace

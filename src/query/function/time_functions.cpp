@@ -11,6 +11,7 @@
 #include "base/time_unit.h"
 #include "query/expression/binder.h"
 #include "query/expression/build.h"
+#include "query/expression/interval_binder.h"
 #include "query/function/call.h"
 #include "query/function/time_buckets.h"
 
@@ -26,10 +27,6 @@ Instant in_range(std::optional<Timestamp> time) {
   return {*time};
 }
 
-TimeZone zone_at(Call& call, std::size_t index) {
-  return call.size() > index ? TimeZone::named(call.constant_string(index)) : TimeZone();
-}
-
 TimeUnit unit_at(Call& call, std::size_t index) {
   const std::string& name = call.constant_string(index);
   const std::optional<TimeUnit> unit = time_unit_named(name);
@@ -42,16 +39,12 @@ TimeUnit unit_at(Call& call, std::size_t index) {
   return *unit;
 }
 
-ExpressionPtr string_constant(Text text) {
-  return make_constant(Value::string(std::string(text)));
-}
-
 ExpressionPtr bind_now(Call& call) {
   return make_constant(Value::timestamp(call.scope().now()));
 }
 
 ExpressionPtr bind_today(Call& call) {
-  return make_constant(Value::timestamp(truncate_time(call.scope().now(), TimeUnit::kDay)));
+  return make_call("date", {bind_now(call)});
 }
 
 /// The time is argument 1.
@@ -69,9 +62,25 @@ ExpressionPtr bind_buckets(Call& call, const Interval& width, const TimeZone& zo
 
 ExpressionPtr bind_date_trunc(Call& call) {
   const TimeUnit unit = unit_at(call, 0);
-  const TimeZone zone = zone_at(call, 2);
+  const TimeZone zone = call.zone_at(2);
   return bind_buckets(call, Interval::of(unit), zone,
                       [unit, zone](Timestamp time) { return truncate_time(time, unit, zone); });
+}
+
+/// Argument 2 is a time at which a bucket starts, or an interval by which all start later.
+ExpressionPtr bind_shifted_buckets(Call& call) {
+  const auto bucket_of = [&](ExpressionPtr time) {
+    return make_call("time_bucket", {call.argument(0), std::move(time)});
+  };
+  ExpressionPtr shift = call.argument(2);
+  if (!call.is(2, Refinement::kInterval)) {
+    if (!Interval::parse(call.constant_string(0))->fixed_length()) {
+      fail(ErrorCode::kInvalidValue, "buckets of months take no origin; give an interval instead");
+    }
+    shift = make_call("-", {shift, bucket_of(shift)});
+  }
+  const BoundInterval later = interval_of_seconds(shift);
+  return later.added_to(bucket_of(later.negated().added_to(call.argument(1))));
 }
 
 ExpressionPtr bind_time_bucket(Call& call) {
@@ -84,17 +93,35 @@ ExpressionPtr bind_time_bucket(Call& call) {
          "as INTERVAL 5 MINUTE; not {}",
          quoted_excerpt(call.constant_string(0)));
   }
-  const TimeZone zone = zone_at(call, 2);
+  if (call.size() > 2 && !is_string(call.type_of(2))) {
+    return bind_shifted_buckets(call);
+  }
+  const TimeZone zone = call.zone_at(2);
   return bind_buckets(call, *width, zone,
                       [width, zone](Timestamp time) { return bucket_time(time, *width, zone); });
 }
 
 ExpressionPtr bind_date(Call& call) {
-  return make_call("date_trunc", {string_constant("day"), call.argument(0)});
+  return refined(make_call("date_trunc", {make_string("day"), call.argument(0)}),
+                 Refinement::kDate);
+}
+
+Instant last_day(Instant at) {
+  const CivilTime civil = civil_of(at.time);
+  return in_range(timestamp_of(
+      {.year = civil.year, .month = civil.month, .day = days_in_month(civil.year, civil.month)}));
+}
+
+template <auto kRowFunction>
+ExpressionPtr giving_date(Call& call) {
+  return call.giving(Refinement::kDate).each_row(kRowFunction);
 }
 
 template <std::int64_t kUnit>
 ExpressionPtr bind_epoch(Call& call) {
+  if (call.is(0, Refinement::kInterval)) {
+    return make_call("//", {interval_of_seconds(call.argument(0)).nanoseconds, make_bigint(kUnit)});
+  }
   if (call.type_of(0) == Type::kBigint) {
     return call.rising_in(0).each_row(
         [](std::int64_t count) { return in_range(checked_timestamp(WideTime{count} * kUnit)); });
@@ -103,9 +130,8 @@ ExpressionPtr bind_epoch(Call& call) {
 }
 
 ExpressionPtr bind_epoch_seconds(Call& call) {
-  // An interval, or the difference of two times, is already in seconds.
-  if (call.type_of(0) == Type::kDouble) {
-    return call.argument(0);
+  if (call.is(0, Refinement::kInterval)) {
+    return refined(call.argument(0), Refinement::kNone);
   }
   return call.rising_in(0).each_row([](Instant at) noexcept {
     return static_cast<double>(floor_div(at.time, kOneSecond)) +
@@ -122,91 +148,6 @@ ExpressionPtr bind_to_timestamp(Call& call) {
     const std::optional<std::int64_t> micros = exact_bigint(std::round(seconds * 1e6));
     return in_range(micros ? checked_timestamp(WideTime{*micros} * kOneMicrosecond) : std::nullopt);
   });
-}
-
-struct DatePart {
-  /// A name that is no unit, or else the unit.
-  Text name;
-  std::optional<TimeUnit> unit;
-  std::int64_t (*read)(const CivilTime& civil);
-};
-
-template <std::int64_t kUnit>
-std::int64_t within_minute(const CivilTime& civil) {
-  return (civil.second * kOneSecond + civil.nanosecond) / kUnit;
-}
-
-template <int CivilTime::*kField>
-std::int64_t field(const CivilTime& civil) {
-  return civil.*kField;
-}
-
-template <int DayNumbers::*kField>
-std::int64_t day_number(const CivilTime& civil) {
-  return DayNumbers(civil).*kField;
-}
-
-constexpr DatePart kDateParts[] = {
-    {{}, TimeUnit::kNanosecond, within_minute<1>},
-    {{}, TimeUnit::kMicrosecond, within_minute<kOneMicrosecond>},
-    {{}, TimeUnit::kMillisecond, within_minute<kOneMillisecond>},
-    {{}, TimeUnit::kSecond, field<&CivilTime::second>},
-    {{}, TimeUnit::kMinute, field<&CivilTime::minute>},
-    {{}, TimeUnit::kHour, field<&CivilTime::hour>},
-    {{}, TimeUnit::kDay, field<&CivilTime::day>},
-    {{}, TimeUnit::kWeek, day_number<&DayNumbers::iso_week>},
-    {{}, TimeUnit::kMonth, field<&CivilTime::month>},
-    {{}, TimeUnit::kQuarter, [](const CivilTime& civil) { return (civil.month + 2L) / 3; }},
-    {{}, TimeUnit::kYear, field<&CivilTime::year>},
-    {{}, TimeUnit::kDecade, [](const CivilTime& civil) { return civil.year / 10L; }},
-    {{}, TimeUnit::kCentury, [](const CivilTime& civil) { return (civil.year + 99L) / 100; }},
-    {"dow", {}, day_number<&DayNumbers::weekday>},
-    {"dayofweek", {}, day_number<&DayNumbers::weekday>},
-    {"isodow", {}, [](const CivilTime& civil) { return (DayNumbers(civil).weekday + 6L) % 7 + 1; }},
-    {"doy", {}, day_number<&DayNumbers::day_of_year>},
-    {"dayofyear", {}, day_number<&DayNumbers::day_of_year>},
-    {"isoyear", {}, day_number<&DayNumbers::iso_year>},
-};
-
-const DatePart& date_part_named(Text name) {
-  const std::optional<TimeUnit> unit = time_unit_named(name);
-  for (const DatePart& part : kDateParts) {
-    if (part.unit ? part.unit == unit : part.name == name) {
-      return part;
-    }
-  }
-  fail(ErrorCode::kInvalidValue,
-       "unknown part of a time {}; use a unit such as year or minute, or dow, isodow, doy, isoyear "
-       "or epoch",
-       quoted_excerpt(name));
-}
-
-ExpressionPtr bind_date_part(Call& call) {
-  const std::string name = absl::AsciiStrToLower(call.constant_string(0));
-  if (name == "epoch") {
-    return make_call("epoch", {call.argument(1)});
-  }
-  const DatePart& part = date_part_named(name);
-  const TimeZone zone = zone_at(call, 2);
-  if (part.unit >= TimeUnit::kYear && zone.is_utc()) {
-    call.rising_in(1);
-  }
-  return call.each_row([read = part.read, zone](Text /*part*/, Instant at) noexcept {
-    return read(zone.civil_of(at.time));
-  });
-}
-
-/// For a function that is named after its part.
-ExpressionPtr bind_named_part(Call& call) {
-  return make_call("date_part", {string_constant(call.name()), call.argument(0)});
-}
-
-Text day_name(Instant at) noexcept {
-  return kWeekdayNames[DayNumbers(civil_of(at.time)).weekday];
-}
-
-Text month_name(Instant at) noexcept {
-  return kMonthNames[civil_of(at.time).month - 1];
 }
 
 /// How many boundaries of the unit lie between two times; weeks are whole ones, as in DuckDB.
@@ -236,10 +177,52 @@ ExpressionPtr bind_date_diff(Call& call) {
       });
 }
 
-/// The binder takes the calls that have an interval.
-ExpressionPtr reject_date_add(Call& /*call*/) {
-  fail(ErrorCode::kTypeMismatch,
-       "date_add() needs an interval, as in date_add(ts, INTERVAL 1 DAY)");
+std::int64_t whole_months_between(Timestamp start, Timestamp end) {
+  if (start > end) {
+    return -whole_months_between(end, start);
+  }
+  const std::int64_t months = units_between(Interval::of(TimeUnit::kMonth), start, end);
+  return months - (add_interval(start, {.months = months}).value_or(kLatestTime) > end ? 1 : 0);
+}
+
+// The binder takes the calls of these two whose interval is written out.
+
+ExpressionPtr bind_date_add(Call& call) {
+  return make_call("+", call.convert(0, Type::kTimestamp).arguments());
+}
+
+ExpressionPtr bind_date_sub(Call& call) {
+  if (call.size() == 2) {
+    return make_call("-", call.convert(0, Type::kTimestamp).arguments());
+  }
+  const Interval unit = Interval::of(unit_at(call, 0));
+  return call.each_row([unit](Text /*unit*/, Instant start, Instant end) {
+    if (unit.months != 0) {
+      return whole_months_between(start.time, end.time) / unit.months;
+    }
+    return in_range(checked_timestamp((WideTime{end.time} - start.time) / *unit.fixed_length()))
+        .time;
+  });
+}
+
+ExpressionPtr bind_age(Call& call) {
+  const auto time_at = [&](std::size_t index) {
+    return refined(call.convert(index, Type::kTimestamp).argument(index), Refinement::kNone);
+  };
+  return call.size() == 1 ? make_call("-", {bind_today(call), time_at(0)})
+                          : make_call("-", {time_at(0), time_at(1)});
+}
+
+ExpressionPtr bind_to_interval(Call& call) {
+  return call.giving(Refinement::kInterval).each_row([](Text text) {
+    const std::optional<Interval> interval = Interval::parse(text);
+    if (!interval || !interval->fixed_length()) {
+      fail(ErrorCode::kInvalidValue,
+           "{} is not an interval of weeks or smaller units; for months, write INTERVAL (n) MONTH",
+           quoted_excerpt(text));
+    }
+    return static_cast<double>(*interval->fixed_length()) / kOneSecond;
+  });
 }
 
 Instant add_months(Instant at, std::int64_t months) {
@@ -253,7 +236,7 @@ ExpressionPtr bind_add_nanoseconds(Call& call) {
 }
 
 ExpressionPtr bind_timezone(Call& call) {
-  return call.each_row([zone = zone_at(call, 0)](Text /*zone*/, Instant at) {
+  return call.each_row([zone = call.zone_at(0)](Text /*zone*/, Instant at) {
     return in_range(checked_timestamp(WideTime{at.time} + zone.offset_at(at.time) * kOneSecond));
   });
 }
@@ -263,14 +246,14 @@ ExpressionPtr bind_strftime(Call& call) {
     std::swap(call.arguments()[0], call.arguments()[1]);
   }
   check_time_format(call.constant_string(1));
-  return call.each_row([zone = zone_at(call, 2)](std::string& out, Instant at, Text format) {
+  return call.each_row([zone = call.zone_at(2)](std::string& out, Instant at, Text format) {
     append_time_as(at.time, format, zone, out);
   });
 }
 
 ExpressionPtr bind_strptime(Call& call) {
   check_time_format(call.constant_string(1));
-  return call.each_row([zone = zone_at(call, 2)](Text text, Text format) {
+  return call.each_row([zone = call.zone_at(2)](Text text, Text format) {
     const ParsedTime parsed = parse_time_as(text, format, zone);
     if (!parsed.ok()) {
       fail(ErrorCode::kInvalidValue,
@@ -283,7 +266,7 @@ ExpressionPtr bind_strptime(Call& call) {
 
 ExpressionPtr bind_try_strptime(Call& call) {
   check_time_format(call.constant_string(1));
-  return call.each_row([zone = zone_at(call, 2)](Text text, Text format) noexcept {
+  return call.each_row([zone = call.zone_at(2)](Text text, Text format) noexcept {
     const ParsedTime parsed = parse_time_as(text, format, zone);
     return parsed.ok() ? std::optional(Instant{parsed.time}) : std::nullopt;
   });
@@ -300,9 +283,26 @@ Instant make_date(std::int64_t year, std::int64_t month, std::int64_t day) {
   return in_range(timestamp_of(civil));
 }
 
+ExpressionPtr bind_make_timestamp(Call& call) {
+  if (call.size() == 1) {
+    return bind_epoch<kOneMicrosecond>(call.convert(0, Type::kBigint));
+  }
+  call.default_to(2, Value::bigint(1)).default_to(3, Value::bigint(0));
+  call.default_to(4, Value::bigint(0)).default_to(5, Value::bigint(0));
+  return call.each_row([](std::int64_t year, std::int64_t month, std::int64_t day,
+                          std::int64_t hour, std::int64_t minute, double second) {
+    if (!(hour >= 0 && hour < 24 && minute >= 0 && minute < 60 && second >= 0 && second <= 60)) {
+      fail(ErrorCode::kInvalidValue, "{}:{}:{} is not a time of day", hour, minute, second);
+    }
+    const WideTime midnight = make_date(year, month, day).time;
+    return in_range(checked_timestamp(midnight + hour * kOneHour + minute * kOneMinute +
+                                      std::llround(second * kOneSecond)));
+  });
+}
+
 constexpr Function kFunctions[] = {
-    {"now current_timestamp", "", "When the statement began.", "now() > '2025-01-01'", "true",
-     bind_now},
+    {"now current_timestamp get_current_timestamp", "", "When the statement began.",
+     "now() > '2025-01-01'", "true", bind_now},
     {"today current_date", "", "The start of that day.", "today() = date(now())", "true",
      bind_today},
     {"date_trunc datetrunc", "unit, time[, zone]",
@@ -311,39 +311,33 @@ constexpr Function kFunctions[] = {
      "date_trunc('day', '2026-03-01 12:07:31', 'Asia/Tokyo')", "2026-02-28T15:00:00Z",
      bind_date_trunc},
     {"time_bucket", "width, time[, zone]",
-     "The start of the bucket. Buckets count from Monday 2000-01-03, or from January 2000.",
+     "The start of the bucket. Buckets count from Monday 2000-01-03 or January 2000; for `zone`, "
+     "give another origin, or an interval to shift them by.",
      "time_bucket(INTERVAL 5 MINUTE, '2026-03-01 12:07:31')", "2026-03-01T12:05:00Z",
      bind_time_bucket},
     {"date", "time", "The start of the day; also `CAST(time AS DATE)`.", "date('2026-03-01 12:07')",
      "2026-03-01T00:00:00Z", bind_date},
-    {"date_part datepart", "part, time[, zone]",
-     "A unit, `dow`, `isodow`, `doy`, `isoyear` or `epoch`; also `extract(part FROM time)`.",
-     "date_part('hour', '2026-03-01 12:07', 'Europe/Berlin')", "13", bind_date_part},
-    {"year", "time", "The year.", "year('2026-03-01')", "2026", bind_named_part},
-    {"quarter", "time", "1 to 4.", "quarter('2026-04-01')", "2", bind_named_part},
-    {"month", "time", "1 to 12.", "month('2026-03-01')", "3", bind_named_part},
-    {"week weekofyear", "time", "The ISO week.", "week('2027-01-01')", "53", bind_named_part},
-    {"day dayofmonth", "time", "1 to 31.", "day('2026-03-01')", "1", bind_named_part},
-    {"dayofweek weekday", "time", "0 for Sunday to 6.", "dayofweek('2026-03-01')", "0",
-     bind_named_part},
-    {"isodow", "time", "1 for Monday to 7.", "isodow('2026-03-01')", "7", bind_named_part},
-    {"dayofyear", "time", "1 to 366.", "dayofyear('2026-03-01')", "60", bind_named_part},
-    {"hour", "time", "0 to 23.", "hour('2026-03-01 12:07:31')", "12", bind_named_part},
-    {"minute", "time", "0 to 59.", "minute('2026-03-01 12:07:31')", "7", bind_named_part},
-    {"second", "time", "0 to 59.", "second('2026-03-01 12:07:31')", "31", bind_named_part},
-    {"dayname", "time", "The weekday in English.", "dayname('2026-03-01')", "Sunday",
-     per_row<day_name>},
-    {"monthname", "time", "The month in English.", "monthname('2026-03-01')", "March",
-     per_row<month_name>},
     {"date_diff datediff", "unit, start, end", "How many boundaries of the unit lie between.",
      "date_diff('day', '2026-02-28 23:00', '2026-03-01 01:00')", "1", bind_date_diff},
     {"date_add", "time, interval", "The same as `+`.",
-     "date_add('2026-03-01', INTERVAL '36 hours')", "2026-03-02T12:00:00Z", reject_date_add},
+     "date_add('2026-03-01', INTERVAL '36 hours')", "2026-03-02T12:00:00Z", bind_date_add},
+    {"date_sub datesub", "[unit, ]start, end",
+     "How many whole units lie between. Given a time and an interval, the same as `-`.",
+     "date_sub('day', '2026-02-28 23:00', '2026-03-01 01:00')", "0", bind_date_sub},
+    {"age", "[end, ]start", "The interval between; `end` is today unless given.",
+     "age('2026-03-01 00:01', '2026-03-01')", "60.0", bind_age},
+    {"to_interval", "text",
+     "Reads an interval; also `text::INTERVAL`. `to_seconds(n)`, `to_days(n)` and so on make one "
+     "of a number.",
+     "to_interval('1h 30m')", "5400.0", bind_to_interval},
+    {"last_day", "time", "The last day of the month.", "last_day('2028-02-03')",
+     "2028-02-29T00:00:00Z", giving_date<last_day>},
     {"add_months", "time, count", "So many months later.", "add_months('2026-03-31', -1)",
      "2026-02-28T00:00:00Z", per_row<add_months>},
     {"add_nanoseconds", "time, count", "So many nanoseconds later.",
      "add_nanoseconds('2026-03-01', 1)", "2026-03-01T00:00:00.000000001Z", bind_add_nanoseconds},
-    {"timezone", "zone, time", "What the zone's clocks show, as if it were UTC.",
+    {"timezone", "zone, time",
+     "What the zone's clocks show, as if it were UTC; also `time AT TIME ZONE zone`.",
      "timezone('Asia/Tokyo', '2026-03-01 12:00')", "2026-03-01T21:00:00Z", bind_timezone},
     {"epoch", "time", "Seconds since 1970, as a DOUBLE.", "epoch('1970-01-01 00:01:00.5')", "60.5",
      bind_epoch_seconds},
@@ -356,7 +350,10 @@ constexpr Function kFunctions[] = {
     {"to_timestamp", "seconds", "The time so many seconds after 1970.", "to_timestamp(1700000000)",
      "2023-11-14T22:13:20Z", bind_to_timestamp},
     {"make_date", "year, month, day", "The start of that day.", "make_date(2026, 3, 1)",
-     "2026-03-01T00:00:00Z", per_row<make_date>},
+     "2026-03-01T00:00:00Z", giving_date<make_date>},
+    {"make_timestamp", "year[, month, day, hour, minute, second]",
+     "That time. One number alone counts microseconds since 1970.",
+     "make_timestamp(2026, 3, 1, 12, 7, 31.5)", "2026-03-01T12:07:31.5Z", bind_make_timestamp},
     {"strftime", "time, format[, zone]",
      "As text: `%Y %m %d %H %M %S`, `%g` `%f` `%n` (milli-, micro-, nanoseconds), `%z`, `%a %b` "
      "(names), `%-d` (no padding).",

@@ -56,13 +56,6 @@ const NamedColumn* find_column(const std::vector<NamedColumn>& columns, const sq
   });
 }
 
-[[noreturn]] void fail_comma_join(std::span<const std::string> tables, std::size_t position) {
-  fail_at(position, ErrorCode::kBadRequest,
-          "FROM {0}, {1} is the union of those tables' rows, by column name. To pair their rows, "
-          "write FROM {0} JOIN {1} ON ...",
-          tables[0], tables[1]);
-}
-
 void refuse_united_table(const BoundRows& rows, const sql::Name& name) {
   for (const std::string& table : rows.united_tables) {
     if (can_mean(name, table)) {
@@ -97,6 +90,13 @@ std::vector<const NamedColumn*> columns_under(const BoundRows& rows, const sql::
 }
 
 }  // namespace
+
+void fail_comma_join(std::span<const std::string> tables, std::size_t position) {
+  fail_at(position, ErrorCode::kBadRequest,
+          "FROM {0}, {1} is the union of those tables' rows, by column name. To pair their rows, "
+          "write FROM {0} JOIN {1} ON ..., or CROSS JOIN",
+          tables[0], tables[1]);
+}
 
 sql::Name joined_name(std::span<const sql::Name> path) {
   return {.text = sql::dotted(path),

@@ -16,7 +16,7 @@ struct NamedColumn {
   ExpressionPtr value;
   /// The name or alias of its table, if it has one.
   std::string table;
-  /// The right side's copy of a column in USING, which only `table.column` finds.
+  /// A side's own copy of a column in USING, which only `table.column` finds.
   bool needs_table = false;
 };
 
@@ -42,6 +42,9 @@ struct BoundRows {
   /// Throws if a condition on `FROM a, b` only makes sense for a join.
   void refuse_comma_join(const ExpressionPtr& condition, std::size_t position) const;
 };
+
+/// Throws the error for `FROM a, b` that is used like a join.
+[[noreturn]] void fail_comma_join(std::span<const std::string> tables, std::size_t position);
 
 /// The parts as one name, which is quoted if any of them is.
 sql::Name joined_name(std::span<const sql::Name> path);

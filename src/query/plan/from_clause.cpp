@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "query/expression/build.h"
 #include "query/plan/scopes.h"
+#include "query/plan/table_functions.h"
 #include "query/plan/unions.h"
 
 namespace hermod::query {
@@ -25,9 +26,7 @@ class FromBinder {
       : binder_(binder), surroundings_(surroundings) {}
 
   BoundRows table(const sql::TableRef& reference) {
-    BoundRows rows = reference.subquery != nullptr
-                         ? binder_.bind(*reference.subquery, surroundings_)
-                         : binder_.bind_named(reference.name, surroundings_);
+    BoundRows rows = source(reference);
     rename_columns(rows, reference.column_aliases);
     for (NamedColumn& column : rows.columns) {
       column.table = name_in_query(reference).text;
@@ -41,31 +40,47 @@ class FromBinder {
     for (const sql::TableRef& reference : references) {
       tables.push_back(table(reference));
     }
+    const auto is_stored = [](const BoundRows& each) {
+      return each.node->as<logical::Scan>() != nullptr;
+    };
+    const bool all_stored = std::ranges::all_of(tables, is_stored);
+    std::size_t own_columns = 0;
+    for (const BoundRows& each : tables) {
+      own_columns += each.columns.size();
+    }
     BoundRows rows = unite_by_name(std::move(tables), binder_);
     for (const sql::TableRef& reference : references) {
       const std::string& name = name_in_query(reference).text;
       rows.united_tables.push_back(name.empty() ? "(...)" : name);
+    }
+    // As in `FROM logs, totals`: a query that shares no column with the others is meant to be
+    // joined.
+    if (!all_stored && rows.columns.size() == own_columns) {
+      fail_comma_join(rows.united_tables, references[1].name.position);
     }
     return rows;
   }
 
   void join(BoundRows& rows, const sql::Join& clause) {
     refuse_repeated_name(rows, name_in_query(clause.table));
-    const logical::Slot first_right_slot = binder_.new_slots(0);
-    BoundRows right = table(clause.table);
+    logical::Join step{.kind = clause.kind};
+    // Computed after the join, `coalesce(x, 0)` would not be NULL in a row with no partner.
     binder_.placement().drop_order(rows.node);
+    if (step.keeps_right()) {
+      compute_columns_over(rows, 0);
+    }
+    step.first_right_slot = binder_.new_slots(0);
+    BoundRows right = table(clause.table);
     binder_.placement().drop_order(right.node);
-    if (clause.kind == sql::JoinKind::kLeft) {
-      // Computed after the join, `coalesce(x, 0)` would not be NULL in a row with no partner.
+    if (step.keeps_left()) {
       compute_columns_over(right, 0);
     }
-
     std::vector<ExpressionPtr> conditions;
-    for (const sql::Name& name : clause.using_columns) {
-      conditions.push_back(share_column(rows, right, name));
+    for (const sql::Name& name :
+         clause.natural ? shared_names(rows, right, clause.position) : clause.using_columns) {
+      conditions.push_back(share_column(rows, right, name, step));
     }
-    logical::put_above(rows.node,
-                       logical::Join{.kind = clause.kind, .first_right_slot = first_right_slot});
+    logical::put_above(rows.node, std::move(step));
     rows.node->inputs.push_back(std::move(right.node));
     rows.columns.insert(rows.columns.end(), right.columns.begin(), right.columns.end());
     if (clause.condition) {
@@ -76,13 +91,21 @@ class FromBinder {
   }
 
  private:
+  BoundRows source(const sql::TableRef& reference) {
+    if (reference.arguments) {
+      return bind_table_function(reference, binder_, surroundings_);
+    }
+    return reference.subquery != nullptr ? binder_.bind(*reference.subquery, surroundings_)
+                                         : binder_.bind_named(reference.name, surroundings_);
+  }
+
   /// Gives a slot to each column that is an expression of more than so many nodes.
   void compute_columns_over(BoundRows& rows, std::size_t nodes) {
     logical::Compute compute{.first_slot = binder_.new_slots(0)};
     for (NamedColumn& column : rows.columns) {
       if (!column.value->is_input() && !logical::has_at_most(*column.value, nodes)) {
         compute.expressions.push_back(column.value);
-        column.value = make_input(binder_.new_slots(1), column.value->type, column.name);
+        column.value = make_input_for(binder_.new_slots(1), *column.value, column.name);
       }
     }
     if (!compute.expressions.empty()) {
@@ -98,9 +121,24 @@ class FromBinder {
     }
   }
 
-  /// One name of USING: the left side's column stands for both. Returns their equality.
-  static ExpressionPtr share_column(const BoundRows& left, BoundRows& right,
-                                    const sql::Name& name) {
+  static std::vector<sql::Name> shared_names(const BoundRows& left, const BoundRows& right,
+                                             std::size_t position) {
+    std::vector<sql::Name> names;
+    for (const NamedColumn& column : right.columns) {
+      const sql::Name name{.text = column.name, .position = position};
+      if (left.find({&name, 1}) != nullptr) {
+        names.push_back(name);
+      }
+    }
+    if (names.empty()) {
+      fail_at(position, ErrorCode::kBadRequest, "these tables share no column; write JOIN ... ON");
+    }
+    return names;
+  }
+
+  /// One name of USING, for which one column then stands. Returns the equality of the sides.
+  static ExpressionPtr share_column(BoundRows& left, BoundRows& right, const sql::Name& name,
+                                    const logical::Join& join) {
     const auto find = [&](const BoundRows& side) {
       const NamedColumn* column = side.find({&name, 1});
       if (column == nullptr) {
@@ -108,11 +146,16 @@ class FromBinder {
       }
       return column;
     };
-    const NamedColumn* kept = find(left);
-    NamedColumn& hidden = right.columns[find(right) - right.columns.data()];
-    hidden.needs_table = true;
+    const auto own = left.columns.begin() + (find(left) - left.columns.data());
+    NamedColumn& other = right.columns[find(right) - right.columns.data()];
+    other.needs_table = true;
     try {
-      return make_comparison(Comparison::kEqual, kept->value, hidden.value);
+      ExpressionPtr equality = make_comparison(Comparison::kEqual, own->value, other.value);
+      if (join.keeps_right()) {
+        own->needs_table = true;
+        left.columns.insert(own, {own->name, make_coalesce({own->value, other.value})});
+      }
+      return equality;
     } catch (const Error& error) {
       throw Error(error.code(), error.what(), name.position);
     }

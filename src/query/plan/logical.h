@@ -11,6 +11,8 @@
 #include "query/aggregate/aggregate_call.h"
 #include "query/expression/expression.h"
 #include "query/operator/limit.h"
+#include "query/operator/series.h"
+#include "query/operator/window/window.h"
 #include "query/order/order.h"
 #include "sql/query.h"
 #include "table/snapshot.h"
@@ -39,6 +41,11 @@ struct Values {
   std::vector<Batch> batches;
 };
 
+struct Sequence {
+  Slot slot = 0;
+  Series series;
+};
+
 struct Filter {
   std::vector<ExpressionPtr> conditions;
 };
@@ -47,6 +54,20 @@ struct Filter {
 struct Compute {
   Slot first_slot = 0;
   std::vector<ExpressionPtr> expressions;
+};
+
+struct Random {
+  Slot slot = 0;
+};
+
+struct Unnest {
+  Slot slot = 0;
+  ExpressionPtr list;
+};
+
+struct Window {
+  WindowRequest request;
+  std::vector<Slot> call_slots;
 };
 
 struct Aggregate {
@@ -78,13 +99,18 @@ struct Join {
   std::vector<ExpressionPtr> left_keys;
   std::vector<ExpressionPtr> right_keys;
   std::vector<ExpressionPtr> conditions;
+
+  /// Whether that side's rows stay even if they have no partner.
+  bool keeps_left() const { return kind == sql::JoinKind::kLeft || kind == sql::JoinKind::kFull; }
+  bool keeps_right() const { return kind == sql::JoinKind::kRight || kind == sql::JoinKind::kFull; }
 };
 
 struct Node;
 using NodePtr = std::unique_ptr<Node>;
 
 struct Node {
-  using Step = std::variant<Scan, Values, Filter, Compute, Aggregate, Order, Limit, Union, Join>;
+  using Step = std::variant<Scan, Values, Sequence, Filter, Compute, Random, Unnest, Window,
+                            Aggregate, Order, Limit, Union, Join>;
 
   Step step;
   std::vector<NodePtr> inputs;

@@ -1,6 +1,7 @@
 #include "query/plan/lowering.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/error.h"
@@ -9,7 +10,9 @@
 #include "query/operator/filter.h"
 #include "query/operator/join/join.h"
 #include "query/operator/project.h"
+#include "query/operator/random_column.h"
 #include "query/operator/union_all.h"
+#include "query/operator/unnest.h"
 #include "query/operator/values.h"
 #include "query/scan/scan_operator.h"
 #include "query/scan/scan_request.h"
@@ -31,6 +34,9 @@ class Layout {
       slots_.push_back(slot);
     }
   }
+  /// Returns whether it was there.
+  bool remove(Slot slot) { return std::erase(slots_, slot) > 0; }
+
   void add_inputs_of(const ExpressionPtr& expression) {
     for (const Slot slot : inputs_of(*expression)) {
       add(slot);
@@ -78,6 +84,12 @@ double estimated_rows(Node& node) {
       rows += entry.live_rows();
     }
     return scan->conditions.empty() ? rows : rows * kShareKept;
+  }
+  if (const Sequence* sequence = node.as<Sequence>()) {
+    const auto& [type, first, last, step] = sequence->series;
+    const double length =
+        static_cast<double>(step.months) * 30 * kOneDay + static_cast<double>(step.nanoseconds);
+    return std::abs((static_cast<double>(last) - static_cast<double>(first)) / length);
   }
   for (const NodePtr& input : node.inputs) {
     rows += estimated_rows(*input);
@@ -133,6 +145,12 @@ class Lowering {
     return {make_values(std::move(values.types), std::move(values.batches)), layout};
   }
 
+  static Lowered lower(Sequence& sequence, Inputs& /*inputs*/, const Layout& /*needed*/) {
+    Layout layout;
+    layout.add(sequence.slot);
+    return {make_series(sequence.series), layout};
+  }
+
   Lowered lower(Filter& filter, Inputs& inputs, Layout needed) {
     needed.add_inputs_of(filter.conditions);
     Lowered input = lower(*inputs[0], needed);
@@ -159,6 +177,44 @@ class Lowering {
                             : make_input(position, input.rows->types()[position]));
     }
     return {make_project(std::move(input.rows), std::move(outputs)), needed};
+  }
+
+  Lowered lower(Random& random, Inputs& inputs, Layout needed) {
+    needed.remove(random.slot);
+    Lowered input = lower(*inputs[0], needed);
+    input.layout.add(random.slot);
+    return {make_random_column(std::move(input.rows)), input.layout};
+  }
+
+  Lowered lower(Unnest& unnest, Inputs& inputs, Layout needed) {
+    needed.remove(unnest.slot);
+    needed.add_inputs_of(unnest.list);
+    Lowered input = lower(*inputs[0], needed);
+    OperatorPtr rows = make_unnest(std::move(input.rows), input.layout.locate(unnest.list));
+    input.layout.add(unnest.slot);
+    return {std::move(rows), input.layout};
+  }
+
+  Lowered lower(Window& window, Inputs& inputs, Layout needed) {
+    WindowRequest& request = window.request;
+    std::vector<WindowCall> calls = std::exchange(request.calls, {});
+    std::vector<Slot> slots;
+    for (std::size_t call = 0; call < calls.size(); ++call) {
+      if (needed.remove(window.call_slots[call])) {
+        slots.push_back(window.call_slots[call]);
+        request.calls.push_back(std::move(calls[call]));
+      }
+    }
+    if (slots.empty()) {
+      return lower(*inputs[0], needed);
+    }
+    request.for_each_expression([&](ExpressionPtr& each) { needed.add_inputs_of(each); });
+    Lowered input = lower(*inputs[0], needed);
+    request.for_each_expression([&](ExpressionPtr& each) { each = input.layout.locate(each); });
+    for (const Slot slot : slots) {
+      input.layout.add(slot);
+    }
+    return {make_window(std::move(input.rows), std::move(request), context_), input.layout};
   }
 
   /// `order` is the step right above, if that is an order.
@@ -244,9 +300,8 @@ class Lowering {
   }
 
   Lowered lower(Join& join, Inputs& inputs, Layout needed) {
-    const bool is_inner = join.kind == sql::JoinKind::kInner;
     const bool builds_left =
-        is_inner && !context_.is_plain() && estimated_rows(*inputs[0]) < estimated_rows(*inputs[1]);
+        !context_.is_plain() && estimated_rows(*inputs[0]) < estimated_rows(*inputs[1]);
     needed.add_inputs_of(join.conditions);
     needed.add_inputs_of(join.left_keys);
     needed.add_inputs_of(join.right_keys);
@@ -258,12 +313,15 @@ class Lowering {
 
     Lowered probe = lower(*inputs[0], left);
     Lowered build = lower(*inputs[1], right);
-    JoinRequest request{.probe_keys = probe.layout.locate(join.left_keys),
-                        .build_keys = build.layout.locate(join.right_keys),
-                        .unmatched = is_inner ? Unmatched::kDropped : Unmatched::kPaddedWithNulls};
+    JoinRequest request{
+        .probe_keys = probe.layout.locate(join.left_keys),
+        .build_keys = build.layout.locate(join.right_keys),
+        .unmatched_probe = join.keeps_left() ? Unmatched::kPaddedWithNulls : Unmatched::kDropped,
+        .unmatched_build = join.keeps_right() ? Unmatched::kPaddedWithNulls : Unmatched::kDropped};
     if (builds_left) {
       std::swap(probe, build);
       std::swap(request.probe_keys, request.build_keys);
+      std::swap(request.unmatched_probe, request.unmatched_build);
     }
     Layout layout = probe.layout;
     for (const Slot slot : build.layout.slots()) {

@@ -95,11 +95,19 @@ bool Placement::try_push(Node& node, const ExpressionPtr& conjunct) const {
   if (node.as<Aggregate>() != nullptr) {
     return try_push_below_groups(node, conjunct);
   }
+  if (join != nullptr && !join->keeps_left() &&
+      reads_only_from(*conjunct, join->first_right_slot)) {
+    add_conjunct(node.inputs[1], conjunct);
+    return true;
+  }
   const Order* order = node.as<Order>();
   const Compute* compute = node.as<Compute>();
+  const Random* random = node.as<Random>();
   const bool passes = (order != nullptr && order->window.keeps_all()) ||
                       (compute != nullptr && reads_only_below(*conjunct, compute->first_slot)) ||
-                      (join != nullptr && reads_only_below(*conjunct, join->first_right_slot));
+                      (random != nullptr && reads_only_below(*conjunct, random->slot)) ||
+                      (join != nullptr && !join->keeps_right() &&
+                       reads_only_below(*conjunct, join->first_right_slot));
   if (passes) {
     add_conjunct(node.inputs[0], conjunct);
   }
@@ -144,10 +152,9 @@ void Placement::add_join_condition(Node& join, const ExpressionPtr& condition) c
 void Placement::add_join_conjunct(Node& node, const ExpressionPtr& conjunct) const {
   Join& join = *node.as<Join>();
   const bool may_push = !context_.is_plain() && !can_fail(*conjunct);
-  if (may_push && reads_only_from(*conjunct, join.first_right_slot)) {
+  if (may_push && !join.keeps_right() && reads_only_from(*conjunct, join.first_right_slot)) {
     add_conjunct(node.inputs[1], conjunct);
-  } else if (may_push && join.kind == sql::JoinKind::kInner &&
-             reads_only_below(*conjunct, join.first_right_slot)) {
+  } else if (may_push && !join.keeps_left() && reads_only_below(*conjunct, join.first_right_slot)) {
     add_conjunct(node.inputs[0], conjunct);
   } else if (!try_add_key(join, *conjunct)) {
     join.conditions.push_back(conjunct);
@@ -169,12 +176,12 @@ void Placement::drop_order(NodePtr& node) const {
   }
 }
 
-void Placement::add_window(NodePtr& node, RowWindow window) const {
+void Placement::add_limit(NodePtr& node, RowWindow window) const {
   if (window.keeps_all()) {
     return;
   }
   if (node->as<Compute>() != nullptr) {
-    add_window(node->inputs[0], window);
+    add_limit(node->inputs[0], window);
   } else if (auto* order = node->as<Order>()) {
     order->window = order->window.narrowed(window);
     if (order->window.end <= kMaxRowsOrderedTwice) {
@@ -207,7 +214,7 @@ void Placement::cut_short(Node& node, std::span<const OrderKey> keys, std::uint6
       key.expression = substituted(key.expression, all->first_slot, all->branches[branch]);
     }
     add_order(input, std::move(own));
-    add_window(input, {.end = rows});
+    add_limit(input, {.end = rows});
   }
 }
 

@@ -18,7 +18,7 @@ class Placement {
   /// The ON of a Join node.
   void add_join_condition(Node& join, const ExpressionPtr& condition) const;
   void add_order(NodePtr& node, std::vector<OrderKey> keys) const;
-  void add_window(NodePtr& node, RowWindow window) const;
+  void add_limit(NodePtr& node, RowWindow window) const;
   /// For a node whose parent does not keep the order of its rows.
   void drop_order(NodePtr& node) const;
 

@@ -5,31 +5,24 @@
 
 #include "base/error.h"
 #include "query/expression/build.h"
+#include "query/plan/aggregates.h"
+#include "query/plan/special_function.h"
 #include "sql/printer.h"
 
 namespace hermod::query {
 namespace {
 
-const AggregateFunction* aggregate_called_by(const sql::Expr& node) {
-  return node.kind == sql::ExprKind::kCall ? find_aggregate(node.name) : nullptr;
-}
-
 ExpressionPtr key_equal_to(const Expression& expression, const logical::Aggregate& groups) {
   for (std::size_t key = 0; key < groups.keys.size(); ++key) {
     if (same_expression(expression, *groups.keys[key])) {
-      return make_input(groups.first_key_slot + key, expression.type,
-                        expression.is_input() ? expression.name : to_string(expression));
+      return make_input_for(groups.first_key_slot + key, expression,
+                            expression.is_input() ? expression.name : to_string(expression));
     }
   }
   return nullptr;
 }
 
 }  // namespace
-
-bool contains_aggregate(const sql::Expr& expression) {
-  return aggregate_called_by(expression) != nullptr ||
-         std::any_of(expression.operands.begin(), expression.operands.end(), contains_aggregate);
-}
 
 ExpressionPtr over_groups(const ExpressionPtr& expression, const logical::Aggregate& groups) {
   bool needs_more = false;
@@ -41,12 +34,24 @@ ExpressionPtr over_groups(const ExpressionPtr& expression, const logical::Aggreg
   return needs_more ? nullptr : result;
 }
 
-RowScope::RowScope(const BoundRows& rows, StatementBinder& binder, const Surroundings& surroundings,
-                   SelectList* list)
-    : Scope(binder.now()), rows_(rows), binder_(binder), surroundings_(surroundings), list_(list) {}
+SelectScope::SelectScope(const BoundRows& rows, StatementBinder& binder,
+                         const Surroundings& surroundings)
+    : Scope(binder.now()), rows_(rows), binder_(binder), surroundings_(surroundings) {}
+
+ExpressionPtr SelectScope::substitute(const sql::Expr& node) {
+  return added_ != nullptr ? added_->bind(node, *this) : nullptr;
+}
+
+ExpressionPtr SelectScope::subquery(const sql::Expr& node) {
+  return binder_.subqueries().bind(node, *this, {.outer_rows = &rows_, .outer = &surroundings_});
+}
+
+std::vector<std::string> SelectScope::special_function_names() const {
+  return listed_names();
+}
 
 ExpressionPtr RowScope::column(const sql::Expr& reference) {
-  if (const NamedColumn* found = rows_.find(reference.path)) {
+  if (const NamedColumn* found = rows().find(reference.path)) {
     return found->value;
   }
   ExpressionPtr aliased = list_ != nullptr ? list_->bind_alias(reference, *this) : nullptr;
@@ -57,21 +62,21 @@ ExpressionPtr RowScope::column(const sql::Expr& reference) {
 }
 
 void RowScope::fail_unknown(const sql::Expr& reference) const {
-  for (const Surroundings* level = &surroundings_; level != nullptr; level = level->outer) {
+  for (const Surroundings* level = &surroundings(); level != nullptr; level = level->outer) {
     if (level->outer_rows != nullptr && level->outer_rows->find(reference.path) != nullptr) {
       fail_at(
           reference.position, ErrorCode::kUnknownColumn,
-          R"(a subquery cannot use "{}" of the query around it; write a JOIN, or IN (SELECT ...))",
+          R"(a subquery can use "{}" of the query right around it only in an = of its WHERE; write a JOIN)",
           sql::dotted(reference.path));
     }
   }
-  rows_.fail_unknown(reference.path,
-                     list_ != nullptr ? list_->aliases() : std::vector<std::string>());
+  rows().fail_unknown(reference.path,
+                      list_ != nullptr ? list_->aliases() : std::vector<std::string>());
 }
 
 std::vector<ExpressionPtr> RowScope::string_columns() {
   std::vector<ExpressionPtr> strings;
-  for (const NamedColumn& each : rows_.columns) {
+  for (const NamedColumn& each : rows().columns) {
     if (is_string(each.value->type)) {
       strings.push_back(each.value);
     }
@@ -79,50 +84,57 @@ std::vector<ExpressionPtr> RowScope::string_columns() {
   return strings;
 }
 
-std::vector<Batch> RowScope::run_subquery(const sql::Expr& node) {
-  return binder_.run_subquery(node, {.outer_rows = &rows_, .outer = &surroundings_});
-}
-
-std::vector<std::string> RowScope::aggregate_names() const {
-  std::vector<std::string> names;
-  for (const AggregateFunction& function : aggregate_functions()) {
-    names.emplace_back(function.name);
-  }
-  return names;
-}
-
-GroupScope::GroupScope(std::vector<ExpressionPtr> keys, RowScope& rows, SelectList& list,
-                       StatementBinder& binder)
-    : Scope(binder.now()),
-      rows_(rows),
+GroupScope::GroupScope(std::vector<ExpressionPtr> keys, const GroupingSets* sets, RowScope& rows,
+                       SelectList& list)
+    : SelectScope(rows),
+      sets_(sets),
+      row_scope_(rows),
       list_(list),
-      binder_(binder),
-      aggregate_{.first_key_slot = binder.new_slots(keys.size()), .keys = std::move(keys)} {}
+      aggregate_{.first_key_slot = binder().new_slots(keys.size()), .keys = std::move(keys)} {}
+
+logical::Aggregate GroupScope::finish() {
+  if (sets_ != nullptr) {
+    sets_->blank_keys(aggregate_);
+  }
+  return std::move(aggregate_);
+}
 
 ExpressionPtr GroupScope::substitute(const sql::Expr& node) {
-  if (const AggregateFunction* function = aggregate_called_by(node)) {
-    return aggregate(*function, node);
+  if (is_group_aggregate(node)) {
+    return bind_aggregate(node, row_scope_,
+                          [&](AggregateCall call) { return add_aggregate(std::move(call)); });
   }
-  return computed_key(node);
+  if (node.kind == sql::ExprKind::kCall && node.name == "grouping") {
+    return grouping(node);
+  }
+  ExpressionPtr added = SelectScope::substitute(node);
+  return added != nullptr ? added : computed_key(node);
 }
 
-ExpressionPtr GroupScope::aggregate(const AggregateFunction& function, const sql::Expr& call) {
-  std::vector<ExpressionPtr> arguments;
-  for (const sql::Expr& operand : call.operands) {
-    arguments.push_back(bind_expression(operand, rows_));
-  }
-  AggregateCall bound = make_aggregate_call(
-      function, std::move(arguments), call.distinct ? Duplicates::kDropped : Duplicates::kKept,
-      call.filter != nullptr ? bind_condition(*call.filter, rows_) : nullptr);
-
+ExpressionPtr GroupScope::add_aggregate(AggregateCall call) {
   std::vector<AggregateCall>& calls = aggregate_.calls;
-  const auto is_same = [&](const AggregateCall& known) { return same_call(known, bound); };
+  const auto is_same = [&](const AggregateCall& known) { return same_call(known, call); };
   const std::size_t index = std::find_if(calls.begin(), calls.end(), is_same) - calls.begin();
   if (index == calls.size()) {
-    calls.push_back(std::move(bound));
-    aggregate_.call_slots.push_back(binder_.new_slots(1));
+    calls.push_back(std::move(call));
+    aggregate_.call_slots.push_back(binder().new_slots(1));
   }
   return make_input(aggregate_.call_slots[index], calls[index].type, to_string(calls[index]));
+}
+
+ExpressionPtr GroupScope::grouping(const sql::Expr& call) {
+  ExpressionPtr bits = make_bigint(0);
+  for (const sql::Expr& operand : call.operands) {
+    const ExpressionPtr key = bind_expression(operand, row_scope_);
+    if (key_equal_to(*key, aggregate_) == nullptr) {
+      fail_at(operand.position, ErrorCode::kBadRequest, "grouping() takes only keys of GROUP BY");
+    }
+    if (sets_ != nullptr) {
+      const ExpressionPtr is_total = make_cast(make_not(sets_->has_key(*key)), Type::kBigint);
+      bits = make_call("+", {make_call("*", {bits, make_bigint(2)}), is_total});
+    }
+  }
+  return over_groups(bits, aggregate_);
 }
 
 /// The key that the node is, such as `date_trunc('hour', ts)`, however it is spelt.
@@ -135,7 +147,7 @@ ExpressionPtr GroupScope::computed_key(const sql::Expr& node) {
     return nullptr;
   }
   try {
-    const ExpressionPtr bound = bind_expression(node, rows_);
+    const ExpressionPtr bound = bind_expression(node, row_scope_);
     return bound->is_constant() ? nullptr : key_equal_to(*bound, aggregate_);
   } catch (const Error& error) {
     // It may hold an aggregate's alias. Any other mistake is met again when the node is bound.
@@ -148,7 +160,7 @@ ExpressionPtr GroupScope::computed_key(const sql::Expr& node) {
 }
 
 ExpressionPtr GroupScope::column(const sql::Expr& reference) {
-  const NamedColumn* found = rows_.rows().find(reference.path);
+  const NamedColumn* found = rows().find(reference.path);
   ExpressionPtr bound = found != nullptr ? over_groups(found->value, aggregate_) : nullptr;
   if (bound == nullptr) {
     bound = list_.bind_alias(reference, *this);
@@ -157,7 +169,7 @@ ExpressionPtr GroupScope::column(const sql::Expr& reference) {
     return bound;
   }
   if (found == nullptr) {
-    rows_.fail_unknown(reference);
+    row_scope_.fail_unknown(reference);
   }
   return grouped(*found, reference.position);
 }
@@ -171,14 +183,6 @@ ExpressionPtr GroupScope::grouped(const NamedColumn& column, std::size_t positio
         column.name, sql::quote_name(column.name));
   }
   return bound;
-}
-
-std::vector<Batch> GroupScope::run_subquery(const sql::Expr& node) {
-  return rows_.run_subquery(node);
-}
-
-std::vector<std::string> GroupScope::aggregate_names() const {
-  return rows_.aggregate_names();
 }
 
 }  // namespace hermod::query

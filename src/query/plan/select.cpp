@@ -1,9 +1,12 @@
 #include "query/plan/select.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
+#include "query/expression/build.h"
+#include "query/plan/aggregates.h"
 #include "query/plan/scopes.h"
 #include "query/plan/select_list.h"
 
@@ -25,11 +28,6 @@ std::vector<ExpressionPtr> essential_keys(const std::vector<ExpressionPtr>& keys
   return kept;
 }
 
-sort::Ordering ordering_of(const sql::OrderItem& item) {
-  return {item.descending ? sort::Direction::kDescending : sort::Direction::kAscending,
-          item.nulls == sql::NullOrder::kFirst ? sort::Nulls::kFirst : sort::Nulls::kLast};
-}
-
 class SelectBinder {
  public:
   SelectBinder(const sql::Select& select, BoundRows from, std::span<const sql::OrderItem> order_by,
@@ -39,13 +37,12 @@ class SelectBinder {
         binder_(binder),
         from_(std::move(from)),
         list_(select, from_),
-        row_scope_(from_, binder, surroundings, &list_) {}
+        row_scope_(from_, binder, surroundings, &list_),
+        added_(select, binder) {}
 
   BoundRows bind() {
     if (select_.where) {
-      const ExpressionPtr condition = bind_condition(*select_.where, row_scope_);
-      from_.refuse_comma_join(condition, select_.where->position);
-      binder_.placement().add_filter(from_.node, condition);
+      add_where(*select_.where);
     }
     result_.node = std::move(from_.node);
     if (is_grouped()) {
@@ -53,17 +50,32 @@ class SelectBinder {
     } else {
       bind_over_rows();
     }
+    add_qualify();
     if (select_.distinct) {
       add_distinct();
+    }
+    if (!distinct_keys_.empty()) {
+      add_distinct_on();
     }
     binder_.placement().add_order(result_.node, std::move(order_keys_));
     return std::move(result_);
   }
 
  private:
+  void add_where(const sql::Expr& where) {
+    AddedColumns randoms(binder_);
+    row_scope_.collect_into(&randoms);
+    const ExpressionPtr condition = bind_condition(where, row_scope_);
+    row_scope_.collect_into(nullptr);
+    from_.refuse_comma_join(condition, where.position);
+    randoms.add_steps(from_.node);
+    binder_.placement().add_filter(from_.node, condition);
+  }
+
   bool is_grouped() const {
     const auto aggregates = [](const auto& item) { return contains_aggregate(item.expression); };
-    return !select_.group_by.empty() || select_.group_by_all || select_.having ||
+    return !select_.group_by.empty() || (select_.qualify && contains_aggregate(*select_.qualify)) ||
+           select_.group_by_all || select_.having ||
            std::any_of(select_.items.begin(), select_.items.end(), aggregates) ||
            std::any_of(order_by_.begin(), order_by_.end(), aggregates);
   }
@@ -74,23 +86,31 @@ class SelectBinder {
   }
 
   void bind_over_rows() {
+    row_scope_.collect_into(&added_);
     result_.columns.reserve(list_.items().size());
     for (std::size_t index = 0; index < list_.items().size(); ++index) {
       result_.columns.push_back({list_.items()[index].name, item_over_rows(index)});
     }
-    bind_order(row_scope_);
+    bind_final_clauses(row_scope_);
   }
 
   void bind_over_groups() {
-    GroupScope scope(bind_group_keys(), row_scope_, list_, binder_);
+    std::vector<ExpressionPtr> keys = bind_group_keys();
+    std::optional<GroupingSets> sets;
+    if (!select_.grouping_sets.empty()) {
+      keys.push_back(sets.emplace(select_.grouping_sets, keys, result_.node, binder_).set_number());
+    }
+    GroupScope scope(essential_keys(keys), sets ? &*sets : nullptr, row_scope_, list_);
+    scope.collect_into(&added_);
     for (std::size_t index = 0; index < list_.items().size(); ++index) {
       const SelectList::Item& item = list_.items()[index];
       result_.columns.push_back({item.name, item.column != nullptr
                                                 ? scope.grouped(*item.column, item.position)
                                                 : list_.bind(index, scope)});
     }
+    bind_final_clauses(scope);
+    scope.collect_into(nullptr);
     const ExpressionPtr having = select_.having ? bind_condition(*select_.having, scope) : nullptr;
-    bind_order(scope);
 
     binder_.placement().drop_order(result_.node);
     logical::put_above(result_.node, scope.finish());
@@ -105,16 +125,38 @@ class SelectBinder {
       const auto item = list_.at_position(key, "GROUP BY");
       keys.push_back(item ? item_over_rows(*item) : bind_expression(key, row_scope_));
     }
-    for (std::size_t index = 0; select_.group_by_all && index < list_.items().size(); ++index) {
+    if (select_.group_by_all) {
+      add_keys_of_all(keys);
+    }
+    return keys;
+  }
+
+  /// Each item is a key, unless it aggregates, has a window, or uses the alias of one that does.
+  void add_keys_of_all(std::vector<ExpressionPtr>& keys) {
+    std::vector<bool> is_total;
+    const auto needs_groups = [&](const sql::Expr& node) {
+      const bool is_alias = node.kind == sql::ExprKind::kColumn && from_.find(node.path) == nullptr;
+      const std::optional<std::size_t> item = is_alias ? list_.named(node) : std::nullopt;
+      return is_group_aggregate(node) || sql::clauses_of(node).window ||
+             (item && *item < is_total.size() && is_total[*item]);
+    };
+    for (std::size_t index = 0; index < list_.items().size(); ++index) {
       const sql::Expr* expression = list_.items()[index].expression;
-      if (expression == nullptr || !contains_aggregate(*expression)) {
-        ExpressionPtr key = item_over_rows(index);
-        if (!key->is_constant()) {
-          keys.push_back(std::move(key));
-        }
+      is_total.push_back(expression != nullptr && sql::any_node(*expression, needs_groups));
+      if (ExpressionPtr key = is_total.back() ? nullptr : item_over_rows(index);
+          key && !key->is_constant()) {
+        keys.push_back(std::move(key));
       }
     }
-    return essential_keys(keys);
+  }
+
+  /// Those that see what the select list sees.
+  void bind_final_clauses(Scope& scope) {
+    qualify_ = select_.qualify ? bind_condition(*select_.qualify, scope) : nullptr;
+    for (const sql::Expr& key : select_.distinct_on) {
+      distinct_keys_.push_back(bind_order_key(key, scope));
+    }
+    bind_order(scope);
   }
 
   void bind_order(Scope& scope) {
@@ -137,6 +179,22 @@ class SelectBinder {
     return item ? result_.columns[*item].value : bind_expression(key, scope);
   }
 
+  void add_qualify() {
+    added_.add_steps(result_.node);
+    if (qualify_ != nullptr) {
+      binder_.placement().add_filter(result_.node, qualify_);
+    }
+  }
+
+  /// Keeps the first row, by ORDER BY, of those that have equal keys.
+  void add_distinct_on() {
+    const ExpressionPtr place = added_.add_window(
+        {distinct_keys_, order_keys_, {{.kind = WindowKind::kRowNumber, .name = "row_number()"}}});
+    added_.add_steps(result_.node);
+    binder_.placement().add_filter(result_.node,
+                                   make_comparison(Comparison::kEqual, place, make_bigint(1)));
+  }
+
   void add_distinct() {
     const logical::Aggregate& groups = keep_distinct(result_, binder_);
     for (std::size_t index = 0; index < order_keys_.size(); ++index) {
@@ -156,7 +214,10 @@ class SelectBinder {
   BoundRows from_;
   SelectList list_;
   RowScope row_scope_;
+  AddedColumns added_;
   BoundRows result_;
+  ExpressionPtr qualify_;
+  std::vector<ExpressionPtr> distinct_keys_;
   std::vector<OrderKey> order_keys_;
 };
 
@@ -168,7 +229,7 @@ BoundRows bind_select(const sql::Select& select, BoundRows from,
   return SelectBinder(select, std::move(from), order_by, binder, surroundings).bind();
 }
 
-const logical::Aggregate& keep_distinct(BoundRows& rows, StatementBinder& binder) {
+logical::Aggregate& keep_distinct(BoundRows& rows, StatementBinder& binder) {
   logical::Aggregate groups{.keys = essential_keys(rows.values())};
   groups.first_key_slot = binder.new_slots(groups.keys.size());
   for (NamedColumn& column : rows.columns) {

@@ -14,6 +14,6 @@ BoundRows bind_select(const sql::Select& select, BoundRows from,
                       const Surroundings& surroundings);
 
 /// Groups the rows by all of their columns. Returns the step that does so.
-const logical::Aggregate& keep_distinct(BoundRows& rows, StatementBinder& binder);
+logical::Aggregate& keep_distinct(BoundRows& rows, StatementBinder& binder);
 
 }  // namespace hermod::query

@@ -38,6 +38,15 @@ SelectList::SelectList(const sql::Select& select, const BoundRows& from) {
     for (const NamedColumn* column : from.expand(expression)) {
       items_.push_back({.name = column->name, .column = column, .position = expression.position});
     }
+    for (const sql::SelectItem& replacement : item.replacements) {
+      const sql::Name& name = *replacement.alias;
+      const auto replaced = std::ranges::find(items_, from.find({&name, 1}), &Item::column);
+      if (replaced == items_.end() || replaced->column == nullptr) {
+        from.fail_unknown({&name, 1});
+      }
+      replaced->column = nullptr;
+      replaced->expression = &replacement.expression;
+    }
   }
   // A table that has had no write yet may well have no columns.
   const bool is_bare_table = from.columns.empty() && from.node->as<logical::Scan>() != nullptr;

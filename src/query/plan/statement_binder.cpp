@@ -1,17 +1,14 @@
 #include "query/plan/statement_binder.h"
 
 #include <algorithm>
-#include <mutex>
 
 #include "base/error.h"
 #include "query/expression/binder.h"
 #include "query/expression/build.h"
 #include "query/expression/cast.h"
 #include "query/plan/from_clause.h"
-#include "query/plan/lowering.h"
 #include "query/plan/select.h"
 #include "query/plan/unions.h"
-#include "query/scan/scan_operator.h"
 
 namespace hermod::query {
 namespace {
@@ -42,7 +39,7 @@ std::optional<std::uint64_t> bind_count(const std::optional<sql::Expr>& count,
           clause);
 }
 
-RowWindow bind_window(const sql::Query& query, Timestamp now) {
+RowWindow bind_limit(const sql::Query& query, Timestamp now) {
   const std::uint64_t offset = bind_count(query.offset, "OFFSET", now).value_or(0);
   const std::optional<std::uint64_t> limit = bind_count(query.limit, "LIMIT", now);
   return {.begin = offset, .end = limit ? offset + *limit : RowWindow::kNoEnd};
@@ -56,7 +53,7 @@ const sql::Select& select_star() {
 }  // namespace
 
 StatementBinder::StatementBinder(const PlanInputs& inputs)
-    : inputs_(inputs), placement_(inputs.context), subquery_memory_(inputs.context.memory()) {}
+    : inputs_(inputs), placement_(inputs.context), subqueries_(*this, inputs.context) {}
 
 BoundRows StatementBinder::bind(const sql::Query& query, const Surroundings& surroundings) {
   inputs_.context.check_running();
@@ -76,16 +73,17 @@ BoundRows StatementBinder::bind(const sql::Query& query, const Surroundings& sur
     std::vector<BoundRows> branches;
     for (const sql::Select& select : query.selects) {
       branches.push_back(bind_branch(select, {}));
-      if (branches.back().columns.size() != branches.front().columns.size()) {
+      if (query.operation != sql::SetOperation::kUnionAllByName &&
+          branches.back().columns.size() != branches.front().columns.size()) {
         fail_at(select.position, ErrorCode::kBadRequest,
                 "each SELECT of a UNION needs as many columns as the first, which has {}, not {}",
                 branches.front().columns.size(), branches.back().columns.size());
       }
     }
-    rows = bind_select(select_star(), unite_by_position(std::move(branches), *this), query.order_by,
-                       *this, inner);
+    rows = bind_select(select_star(), combine(query.operation, std::move(branches), *this),
+                       query.order_by, *this, inner);
   }
-  placement_.add_window(rows.node, bind_window(query, now()));
+  placement_.add_limit(rows.node, bind_limit(query, now()));
   --query_depth_;
   return rows;
 }
@@ -165,52 +163,6 @@ BoundRows StatementBinder::bind_computed(const ComputedTable& table) {
   }
   rows.node = logical::make_node(std::move(values));
   return rows;
-}
-
-std::vector<Batch> StatementBinder::run_subquery(const sql::Expr& node,
-                                                 const Surroundings& surroundings) {
-  if (const auto known = subquery_rows_.find(node.query.get()); known != subquery_rows_.end()) {
-    return known->second;
-  }
-  BoundRows rows = bind(*node.query, surroundings);
-  if (node.kind == sql::ExprKind::kInQuery) {
-    keep_distinct(rows, *this);
-  } else if (node.kind == sql::ExprKind::kExists) {
-    placement_.drop_order(rows.node);
-    placement_.add_window(rows.node, {.end = 1});
-  } else {
-    placement_.add_window(rows.node, {.end = 2});
-  }
-  return subquery_rows_[node.query.get()] = collect(std::move(rows));
-}
-
-/// One batch even if there are no rows, so that the columns can be told.
-std::vector<Batch> StatementBinder::collect(BoundRows rows) {
-  // The copy here, and the set that IN makes of it.
-  constexpr std::size_t kCopies = 3;
-  QueryContext& context = inputs_.context;
-  const OperatorPtr root = logical::lower(*rows.node, rows.values(), context);
-  std::vector<VectorBuilder> builders(root->types().begin(), root->types().end());
-  const std::size_t held_before = subquery_memory_.bytes();
-  Batch all;
-  std::mutex mutex;
-  root->run(context, [&](std::size_t /*worker*/, const Batch& batch) {
-    const std::lock_guard lock(mutex);
-    std::size_t bytes = 0;
-    for (std::size_t column = 0; column < builders.size(); ++column) {
-      builders[column].add_all(batch.columns[column]);
-      bytes += builders[column].allocated_bytes();
-    }
-    all.row_count += batch.row_count;
-    context.reserve(subquery_memory_, held_before + kCopies * bytes, "The result of a subquery",
-                    "Narrow the subquery or write a JOIN");
-    return Flow::kMore;
-  });
-  report_scans(*root);
-  for (VectorBuilder& builder : builders) {
-    all.columns.push_back(builder.finish());
-  }
-  return {std::move(all)};
 }
 
 }  // namespace hermod::query

@@ -11,6 +11,7 @@
 #include "query/plan/bound_rows.h"
 #include "query/plan/placement.h"
 #include "query/plan/planner.h"
+#include "query/plan/subqueries.h"
 #include "sql/query.h"
 
 namespace hermod::query {
@@ -42,14 +43,12 @@ class StatementBinder {
   BoundRows bind_named(const sql::Name& name, const Surroundings& surroundings);
   BoundRows bind_stored(const StoredTable& table);
 
-  /// As Scope::run_subquery. Each runs once, however often its expression is bound.
-  std::vector<Batch> run_subquery(const sql::Expr& node, const Surroundings& surroundings);
+  Subqueries& subqueries() { return subqueries_; }
 
  private:
   BoundRows bind_view(const sql::Name& name, const View& view);
   BoundRows bind_computed(const ComputedTable& table);
   const Relation& resolve(const sql::Name& name);
-  std::vector<Batch> collect(BoundRows rows);
 
   PlanInputs inputs_;
   logical::Placement placement_;
@@ -58,8 +57,7 @@ class StatementBinder {
   std::size_t view_depth_ = 0;
   std::size_t table_uses_ = 0;
   std::map<std::string, Relation> relations_;
-  std::map<const sql::Query*, std::vector<Batch>> subquery_rows_;
-  Reservation subquery_memory_;
+  Subqueries subqueries_;
 };
 
 }  // namespace hermod::query

@@ -7,6 +7,7 @@
 
 #include "base/letter_case.h"
 #include "query/expression/build.h"
+#include "query/plan/select.h"
 
 namespace hermod::query {
 namespace {
@@ -52,7 +53,10 @@ BoundRows unite(std::vector<BoundRows> branches, const std::vector<UnitedColumn>
       all.branches[branch].push_back(is_missing(value) ? make_constant(Value::null(type))
                                                        : make_cast(value, type));
     }
-    rows.columns.push_back({column.name, make_input(slot++, type, column.name)});
+    std::vector<ExpressionPtr> present = column.values;
+    std::erase(present, nullptr);
+    rows.columns.push_back(
+        {column.name, refined(make_input(slot++, type, column.name), common_refinement(present))});
   }
   rows.node = logical::make_node(std::move(all));
   for (BoundRows& branch : branches) {
@@ -106,8 +110,6 @@ class ColumnsByName {
   Places by_folded_name_;
 };
 
-}  // namespace
-
 BoundRows unite_by_position(std::vector<BoundRows> branches, StatementBinder& binder) {
   std::vector<UnitedColumn> columns;
   for (std::size_t position = 0; position < branches.front().columns.size(); ++position) {
@@ -117,6 +119,42 @@ BoundRows unite_by_position(std::vector<BoundRows> branches, StatementBinder& bi
     }
   }
   return unite(std::move(branches), columns, binder);
+}
+
+/// Groups the rows of both sides, and keeps the groups that have the right sides.
+BoundRows compare_sides(sql::SetOperation operation, std::vector<BoundRows> sides,
+                        StatementBinder& binder) {
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    sides[side].columns.push_back({"is_right", make_constant(Value::boolean(side > 0))});
+  }
+  BoundRows rows = unite_by_position(std::move(sides), binder);
+  const ExpressionPtr is_right = rows.columns.back().value;
+  rows.columns.pop_back();
+  logical::Aggregate& groups = keep_distinct(rows, binder);
+  const auto total = [&](std::string_view function) {
+    groups.calls.push_back(make_aggregate_call(*find_aggregate(function), {is_right}));
+    return make_input(groups.call_slots.emplace_back(binder.new_slots(1)), Type::kBoolean,
+                      to_string(groups.calls.back()));
+  };
+  const ExpressionPtr any_right = total("max");
+  binder.placement().add_filter(rows.node, operation == sql::SetOperation::kExcept
+                                               ? make_not(any_right)
+                                               : make_and({any_right, make_not(total("min"))}));
+  return rows;
+}
+
+}  // namespace
+
+BoundRows combine(sql::SetOperation operation, std::vector<BoundRows> branches,
+                  StatementBinder& binder) {
+  switch (operation) {
+    case sql::SetOperation::kUnionAll:
+      return unite_by_position(std::move(branches), binder);
+    case sql::SetOperation::kUnionAllByName:
+      return unite_by_name(std::move(branches), binder);
+    default:
+      return compare_sides(operation, std::move(branches), binder);
+  }
 }
 
 BoundRows unite_by_name(std::vector<BoundRows> branches, StatementBinder& binder) {

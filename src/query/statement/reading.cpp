@@ -36,6 +36,15 @@ ComputedTable description_of(std::span<const ColumnDef> columns, std::span<const
   return std::move(out).finish();
 }
 
+void describe_query(const sql::Query& query, Execution& execution) {
+  const Plan plan(query, execution.plan_inputs());
+  std::vector<ColumnDef> columns;
+  for (const ResultColumn& column : plan.columns()) {
+    columns.push_back({column.name, column.type});
+  }
+  send(description_of(columns, {}), execution.sink);
+}
+
 }  // namespace
 
 void run(const sql::Query& query, Execution& execution) {
@@ -62,6 +71,10 @@ void run(const sql::ShowTables& /*show*/, Execution& execution) {
 }
 
 void run(const sql::Describe& describe, Execution& execution) {
+  if (describe.query != nullptr) {
+    describe_query(*describe.query, execution);
+    return;
+  }
   const Relation relation = execution.catalog.resolve(describe.table);
   if (const auto* stored = std::get_if<StoredTable>(&relation)) {
     const Schema& schema = stored->snapshot->schema();
@@ -70,13 +83,7 @@ void run(const sql::Describe& describe, Execution& execution) {
   }
   sql::Select all{.items = {{.expression = {.kind = sql::ExprKind::kStar}}},
                   .from = {{.name = describe.table}}};
-  const sql::Query query{.selects = {std::move(all)}};
-  const Plan plan(query, execution.plan_inputs());
-  std::vector<ColumnDef> columns;
-  for (const ResultColumn& column : plan.columns()) {
-    columns.push_back({column.name, column.type});
-  }
-  send(description_of(columns, {}), execution.sink);
+  describe_query({.selects = {std::move(all)}}, execution);
 }
 
 void run(const sql::ShowCreate& show, Execution& execution) {

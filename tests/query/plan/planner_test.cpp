@@ -20,12 +20,14 @@ class Planner : public testing::Test {
                                {"Size", Type::kBigint},
                                {"size", Type::kBigint}});
     logs.add_segment(6, [](std::size_t id) {
-      return Row{number(id), Value::string(id % 3 == 0 ? "cart" : "pay"), number(200 + id % 2 * 300),
-                 number(1), number(2)};
+      return Row{number(id), Value::string(id % 3 == 0 ? "cart" : "pay"),
+                 number(200 + id % 2 * 300), number(1), number(2)};
     });
     tables.add(logs);
     TableBuilder teams("teams", {{"SERVICE", Type::kVarchar}, {"owner", Type::kVarchar}});
-    teams.add_segment(1, [](std::size_t) { return Row{Value::string("pay"), Value::string("ann")}; });
+    teams.add_segment(1, [](std::size_t) {
+      return Row{Value::string("pay"), Value::string("ann")};
+    });
     tables.add(teams);
     tables.add_view("doubled", "SELECT id * 2 AS twice, upper(service) AS name FROM logs");
   }
@@ -39,9 +41,9 @@ class Planner : public testing::Test {
   /// The operators of the plan, from the top.
   Lines steps(const std::string& query) {
     Lines names;
-    for (const std::string_view line : absl::StrSplit(tables.run(query).plan, '\n')) {
+    for (const absl::string_view line : absl::StrSplit(tables.run(query).plan, '\n')) {
       const std::size_t first = line.find_first_not_of(' ');
-      names.emplace_back(line.substr(first, line.find_first_of(": ", first) - first));
+      names.push_back(std::string(line.substr(first, line.find_first_of(": ", first) - first)));
     }
     return names;
   }
@@ -71,11 +73,13 @@ TEST_F(Planner, PutsOrdersAndGroupsOnTheScanThroughViews) {
 
 TEST_F(Planner, ReadsOnlyTheColumnsInUse) {
   EXPECT_THAT(tables.run("SELECT name FROM doubled").plan, HasSubstr("scan: logs (service)"));
-  EXPECT_THAT(tables.run("SELECT count(*) FROM logs WHERE id > 1").plan, HasSubstr("scan: logs ()"));
+  EXPECT_THAT(tables.run("SELECT count(*) FROM logs WHERE id > 1").plan,
+              HasSubstr("scan: logs ()"));
 }
 
 TEST_F(Planner, PushesFiltersIntoEachTableOfAUnion) {
-  const std::string query = "SELECT service, owner FROM logs, teams WHERE service = 'pay' AND id IS NULL";
+  const std::string query =
+      "SELECT service, owner FROM logs, teams WHERE service = 'pay' AND id IS NULL";
   EXPECT_THAT(rows(query), ElementsAre("'pay' 'ann'"));
   EXPECT_THAT(steps(query), testing::Not(testing::Contains("filter")));
 }

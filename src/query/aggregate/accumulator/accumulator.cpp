@@ -30,6 +30,10 @@ AccumulatorPtr make_accumulator(const AggregateCall& call) {
       return make_quantile_sketch(call);
     case kApproximateDistinctCount:
       return make_distinct_sketch();
+    case kMode:
+      return make_mode(call);
+    case kConcatenation:
+      return make_concatenation();
   }
   return nullptr;
 }

@@ -14,5 +14,7 @@ AccumulatorPtr make_best_row(const AggregateCall& call);
 AccumulatorPtr make_quantile(const AggregateCall& call);
 AccumulatorPtr make_quantile_sketch(const AggregateCall& call);
 AccumulatorPtr make_distinct_sketch();
+AccumulatorPtr make_mode(const AggregateCall& call);
+AccumulatorPtr make_concatenation();
 
 }  // namespace hermod::query

@@ -14,6 +14,8 @@
 namespace hermod::query {
 namespace {
 
+constexpr std::size_t kSliceRows = 1024;
+
 /// For each row of a probing batch, whether it has found a partner.
 using Matched = std::vector<bool>;
 
@@ -44,6 +46,13 @@ class Side {
   void take(const Batch& keyed, std::span<const std::uint32_t> rows, Batch& output) const {
     for (std::size_t column = 0; column < types().size(); ++column) {
       output.columns.push_back(keyed.columns[column].take(rows));
+    }
+  }
+
+  /// Appends them as NULLs.
+  void pad(Batch& output) const {
+    for (const Type type : types()) {
+      output.columns.push_back(Vector::repeated(Value::null(type), output.row_count));
     }
   }
 
@@ -78,7 +87,15 @@ class JoinRun {
   bool has_spilled() const { return spilled_build_.has_value(); }
 
  private:
+  bool keeps_unmatched_build() const {
+    return request_.unmatched_build == Unmatched::kPaddedWithNulls;
+  }
   void start_table() { table_.emplace(build_.keyed_types(), key_count_, context_); }
+
+  void finish_table() {
+    table_->finish();
+    matched_build_ = std::vector<std::atomic<bool>>(keeps_unmatched_build() ? table_->size() : 0);
+  }
 
   [[noreturn]] void fail_over_budget() const {
     context_.fail_over_budget(fmt::format("JOIN, at {} rows kept in memory,", table_->size()),
@@ -89,7 +106,9 @@ class JoinRun {
     start_table();
     std::mutex mutex;
     build_.run(context_, [&](std::size_t /*worker*/, Batch keyed) {
-      keyed = without_null_keys(std::move(keyed), key_count_);
+      if (!keeps_unmatched_build()) {
+        keyed = without_null_keys(std::move(keyed), key_count_);
+      }
       std::unique_lock lock(mutex);
       if (!spilled_build_ && !table_->try_add(keyed)) {
         spill_table();
@@ -108,7 +127,7 @@ class JoinRun {
     }
     spilled_build_.emplace(build_.keyed_types(), key_count_, context_);
     table_->finish();
-    constexpr std::size_t kSliceRows = 1024;
+
     for (std::size_t first = 0; first < table_->size(); first += kSliceRows) {
       spilled_build_->add(
           table_->rows().slice(first, std::min(kSliceRows, table_->size() - first)));
@@ -117,16 +136,17 @@ class JoinRun {
   }
 
   void join_in_memory() {
-    if (table_->size() == 0 && request_.unmatched == Unmatched::kDropped) {
+    if (table_->size() == 0 && request_.unmatched_probe == Unmatched::kDropped) {
       return;
     }
-    table_->finish();
+    finish_table();
     probe_.run(context_, [&](std::size_t worker, const Batch& keyed) {
       Matched matched;
       push_matches(worker, keyed, matched);
       push_unmatched(worker, keyed, matched);
       return flow_.load();
     });
+    push_unmatched_build();
   }
 
   void join_on_disk() {
@@ -146,7 +166,8 @@ class JoinRun {
   void join_partition(const SpilledRows& probe, std::size_t partition) {
     std::vector<Matched> matched(probe.block_count(partition));
     std::size_t next_block = 0;
-    for (bool is_last = matched.empty(); !is_last && flow_ == Flow::kMore;) {
+    for (bool is_last = matched.empty() && !keeps_unmatched_build();
+         !is_last && flow_ == Flow::kMore;) {
       next_block = load_table(partition, next_block);
       is_last = next_block == spilled_build_->block_count(partition);
       context_.for_each_task_while(matched.size(), [&](std::size_t block, std::size_t worker) {
@@ -157,6 +178,7 @@ class JoinRun {
         }
         return flow_ == Flow::kMore;
       });
+      push_unmatched_build();
     }
   }
 
@@ -171,12 +193,12 @@ class JoinRun {
         break;
       }
     }
-    table_->finish();
+    finish_table();
     return block;
   }
 
   void push_matches(std::size_t worker, const Batch& keyed, Matched& matched) {
-    if (request_.unmatched == Unmatched::kPaddedWithNulls) {
+    if (request_.unmatched_probe == Unmatched::kPaddedWithNulls) {
       matched.resize(keyed.row_count);
     }
     table_->for_each_match(keyed, [&](RowPairs& pairs) {
@@ -191,6 +213,9 @@ class JoinRun {
       }
       for (std::size_t pair = 0; !matched.empty() && pair < pairs.size(); ++pair) {
         matched[pairs.probe[pair]] = true;
+      }
+      for (std::size_t pair = 0; !matched_build_.empty() && pair < pairs.size(); ++pair) {
+        matched_build_[pairs.build[pair]].store(true, std::memory_order_relaxed);
       }
       push(worker, std::move(output));
       return flow_ == Flow::kMore;
@@ -209,10 +234,26 @@ class JoinRun {
     }
     Batch output{.row_count = rows.size()};
     probe_.take(keyed, rows, output);
-    for (const Type type : build_.types()) {
-      output.columns.push_back(Vector::repeated(Value::null(type), rows.size()));
-    }
+    build_.pad(output);
     push(worker, std::move(output));
+  }
+
+  /// Once every probing row has met the table.
+  void push_unmatched_build() {
+    Buffer<std::uint32_t> rows;
+    for (std::uint32_t row = 0; row < matched_build_.size() && flow_ == Flow::kMore; ++row) {
+      if (!matched_build_[row]) {
+        rows.push_back(row);
+      }
+      if (rows.size() == kSliceRows || row + 1 == matched_build_.size()) {
+        context_.check_running();
+        Batch output{.row_count = rows.size()};
+        probe_.pad(output);
+        build_.take(table_->rows(), rows, output);
+        push(0, std::move(output));
+        rows.clear();
+      }
+    }
   }
 
   /// Once the sink has had enough, the search for partners stops, so what follows may be wrong.
@@ -230,6 +271,8 @@ class JoinRun {
   const Sink& sink_;
   WorkerEvaluators condition_;
   std::optional<JoinTable> table_;
+  /// For each row of the table, if those without a partner are kept.
+  std::vector<std::atomic<bool>> matched_build_;
   std::optional<SpilledRows> spilled_build_;
   std::atomic<Flow> flow_ = Flow::kMore;
 };
@@ -249,7 +292,14 @@ class Join final : public Operator {
   }
 
   std::string describe() const override {
-    std::string line = request_.unmatched == Unmatched::kDropped ? "join: inner" : "join: left";
+    const bool keeps_probe = request_.unmatched_probe == Unmatched::kPaddedWithNulls;
+    const bool keeps_build = request_.unmatched_build == Unmatched::kPaddedWithNulls;
+    std::string line = "join: inner";
+    if (keeps_probe != keeps_build) {
+      line = keeps_probe ? "join: left" : "join: right";
+    } else if (keeps_probe) {
+      line = "join: full";
+    }
     const char* separator = " on ";
     for (std::size_t key = 0; key < request_.probe_keys.size(); ++key) {
       line +=

@@ -8,7 +8,7 @@
 
 namespace hermod::query {
 
-/// What becomes of a probing row that finds no partner.
+/// What becomes of a row that finds no partner.
 enum class Unmatched : std::uint8_t { kDropped, kPaddedWithNulls };
 
 struct JoinRequest {
@@ -18,7 +18,8 @@ struct JoinRequest {
   std::vector<ExpressionPtr> build_keys;
   /// Over the output's columns; partners must pass it too. May be null.
   ExpressionPtr condition;
-  Unmatched unmatched = Unmatched::kDropped;
+  Unmatched unmatched_probe = Unmatched::kDropped;
+  Unmatched unmatched_build = Unmatched::kDropped;
 };
 
 /// A hash join. The output has the probing side's columns, then the building side's. The building

@@ -52,6 +52,9 @@ void JoinTable::finish() {
   links_.resize(size_);
   // Backwards, so that chains list their rows in the order of arrival.
   for (auto row = static_cast<std::uint32_t>(size_); row > 0; --row) {
+    if (has_null_key(rows_, key_count_, row - 1)) {
+      continue;
+    }
     const std::uint64_t hash = hashes[row - 1];
     std::uint32_t& head = heads_[hash & (heads_.size() - 1)];
     links_[row - 1] = {.next = head, .hash_tag = tag_of(hash)};

@@ -21,7 +21,8 @@ class JoinTable {
 
   std::size_t size() const { return size_; }
 
-  /// Copies rows that have no NULL key. Adds nothing and returns false if there is no room.
+  /// Copies the rows; one with a NULL key is kept but never found. Adds nothing and returns false
+  /// if there is no room.
   [[nodiscard]] bool try_add(const Batch& keyed);
   void finish();
 

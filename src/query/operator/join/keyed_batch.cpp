@@ -49,6 +49,11 @@ Buffer<std::uint64_t> hash_keys(const Batch& keyed, std::size_t key_count) {
   return hashes;
 }
 
+bool has_null_key(const Batch& keyed, std::size_t key_count, std::size_t row) {
+  return std::ranges::any_of(keys_of(keyed, key_count),
+                             [&](const Vector& key) { return key.is_null(row); });
+}
+
 Batch without_null_keys(Batch keyed, std::size_t key_count) {
   const std::span<const Vector> keys = keys_of(keyed, key_count);
   if (std::none_of(keys.begin(), keys.end(), [](const Vector& key) { return key.nulls(); })) {
@@ -56,8 +61,7 @@ Batch without_null_keys(Batch keyed, std::size_t key_count) {
   }
   Buffer<std::uint32_t> rows;
   for (std::uint32_t row = 0; row < keyed.row_count; ++row) {
-    if (std::none_of(keys.begin(), keys.end(),
-                     [&](const Vector& key) { return key.is_null(row); })) {
+    if (!has_null_key(keyed, key_count, row)) {
       rows.push_back(row);
     }
   }

@@ -14,6 +14,7 @@ namespace hermod::query {
 /// A hash of each row's keys, the same for all keys that are equal.
 Buffer<std::uint64_t> hash_keys(const Batch& keyed, std::size_t key_count);
 
+bool has_null_key(const Batch& keyed, std::size_t key_count, std::size_t row);
 /// Drops the rows that have a NULL key.
 Batch without_null_keys(Batch keyed, std::size_t key_count);
 
