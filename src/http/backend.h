@@ -9,14 +9,14 @@ namespace hermod::query {
 class Engine;
 }
 namespace hermod::table {
-class Database;
+class Store;
 }
 
 namespace hermod::http {
 
 /// What the routes work on.
 struct Backend {
-  table::Database& database;
+  table::Store& database;
   query::Engine& engine;
   /// For the bodies of writes, and of statements, from before they are read until the reply.
   MemoryBudget& row_memory;

@@ -12,7 +12,7 @@ void check_writable(std::string_view table) {
   }
 }
 
-Target::Target(table::Database& database, std::string name)
+Target::Target(table::Store& database, std::string name)
     : database_(database), definition_{.name = std::move(name)} {
   check_writable(definition_.name);
   table_ = database_.find_table(definition_.name);

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "table/database.h"
+#include "table/store.h"
 
 namespace hermod::ingest {
 
@@ -14,7 +14,7 @@ void check_writable(std::string_view table);
 /// request refused as a whole leaves nothing behind.
 class Target {
  public:
-  Target(table::Database& database, std::string name);
+  Target(table::Store& database, std::string name);
 
   /// Null while there is no such table.
   const table::TablePtr& existing() const { return table_; }
@@ -24,7 +24,7 @@ class Target {
   table::Table& table();
 
  private:
-  table::Database& database_;
+  table::Store& database_;
   table::TableDefinition definition_;
   table::TablePtr table_;
 };

@@ -61,7 +61,7 @@ table::Write make_write(const SchemaPtr& schema, const TypedRows& typed, RowOper
 
 }  // namespace
 
-void insert_rows(table::Database& database, std::string_view table, const TypedRows& rows) {
+void insert_rows(table::Store& database, std::string_view table, const TypedRows& rows) {
   check_writable(table);
   const table::TablePtr target = database.table(table);
   const Timestamp now = database.clock().timestamp();

@@ -8,7 +8,7 @@
 #include "table/write.h"
 
 namespace hermod::table {
-class Database;
+class Store;
 }
 
 namespace hermod::ingest {
@@ -22,7 +22,7 @@ struct TypedRows {
 /// INSERT into a table that exists, converting as any other write does: the time is filled in, a
 /// key's row is replaced, a new name becomes a column. All or nothing: the first row that does not
 /// fit throws kInvalidValue. The rows are durable and visible on return.
-void insert_rows(table::Database& database, std::string_view table, const TypedRows& rows);
+void insert_rows(table::Store& database, std::string_view table, const TypedRows& rows);
 
 /// For Table::update: a write that sets these columns, converted in the same way, in the rows whose
 /// keys are among them. Throws kInvalidValue for a value that does not fit.

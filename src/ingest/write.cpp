@@ -113,7 +113,7 @@ class Request {
 
 }  // namespace
 
-WriteReply write(table::Database& database, WriteRequest request) {
+WriteReply write(table::Store& database, WriteRequest request) {
   check_body_size(request.body.size());
   Target target(database, request.table);
   if (!is_decodable(request.options)) {

@@ -9,7 +9,7 @@
 #include "ingest/write_options.h"
 
 namespace hermod::table {
-class Database;
+class Store;
 }
 
 namespace hermod::ingest {
@@ -46,6 +46,6 @@ struct WriteRequest {
 ///
 /// Throws Error, with nothing written, for a fault of the whole request: a bad option or table
 /// name, a body past the limit, no room in memory (kOverloaded), a full disk.
-WriteReply write(table::Database& database, WriteRequest request);
+WriteReply write(table::Store& database, WriteRequest request);
 
 }  // namespace hermod::ingest

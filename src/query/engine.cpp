@@ -62,8 +62,8 @@ class SlowStatementWatch {
 }  // namespace
 
 struct Engine::State {
-  State(table::Database& database, ingest::Sources& sources, ThreadPool& threads,
-        MemoryBudget& budget, EngineSettings given)
+  State(table::Store& database, ingest::Sources& sources, ThreadPool& threads, MemoryBudget& budget,
+        EngineSettings given)
       : settings(std::move(given)),
         pool(threads),
         memory(budget),
@@ -93,7 +93,7 @@ struct Engine::State {
   const ScheduledRefreshes refreshes{services, settings_for({})};
 };
 
-Engine::Engine(table::Database& database, ingest::Sources& sources, ThreadPool& pool,
+Engine::Engine(table::Store& database, ingest::Sources& sources, ThreadPool& pool,
                MemoryBudget& memory, EngineSettings settings)
     : state_(std::make_unique<State>(database, sources, pool, memory, std::move(settings))) {}
 

@@ -17,7 +17,7 @@
 #include "query/result.h"
 
 namespace hermod::table {
-class Database;
+class Store;
 }
 namespace hermod::ingest {
 class Sources;
@@ -57,8 +57,8 @@ struct EngineSettings {
 class Engine {
  public:
   /// All four must outlive the engine. `memory` is the parent of each statement's own budget.
-  Engine(table::Database& database, ingest::Sources& sources, ThreadPool& pool,
-         MemoryBudget& memory, EngineSettings settings = {});
+  Engine(table::Store& database, ingest::Sources& sources, ThreadPool& pool, MemoryBudget& memory,
+         EngineSettings settings = {});
   ~Engine();
 
   /// Runs one statement on the calling thread, helped by the pool. On return its effect is durable

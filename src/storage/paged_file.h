@@ -60,6 +60,9 @@ class PagedFile {
   /// The whole file if it is in RAM, to be written to disk as it is; else empty.
   std::string_view bytes_in_memory() const;
 
+  /// Any bytes within file_size(), unverified, for a PagedFile on another machine.
+  void read_raw(std::uint64_t offset, std::span<char> target) const;
+
   /// Reads and verifies every page, past the cache.
   void verify() const;
 
@@ -78,7 +81,6 @@ class PagedFile {
 
   const Envelope& envelope() const;
   Envelope read_envelope() const;
-  void read_raw(std::uint64_t offset, std::span<char> target) const;
   Block read_page(std::uint64_t number) const;
   Block page(std::uint64_t number) const;
 

@@ -1,6 +1,5 @@
 #include "table/database.h"
 
-#include "base/suggestion.h"
 #include "metrics/metrics.h"
 #include "table/backup.h"
 #include "table/catalog/stored_objects.h"
@@ -10,13 +9,6 @@
 #include "table/remote/upkeep_jobs.h"
 
 namespace hermod::table {
-namespace {
-
-std::string_view name_of(ObjectKind kind) {
-  return kind == ObjectKind::kView ? "view" : "source";
-}
-
-}  // namespace
 
 struct Database::State {
   explicit State(const DatabaseOptions& options)
@@ -105,15 +97,6 @@ TablePtr Database::create_table(TableDefinition definition, IfExists if_exists) 
 
 TablePtr Database::find_table(std::string_view name) {
   return state_->tables.find(name);
-}
-
-TablePtr Database::table(std::string_view name) {
-  TablePtr found = find_table(name);
-  if (found == nullptr) {
-    fail(ErrorCode::kUnknownTable, "there is no table {}{}", name,
-         suggestion_for(name, table_names()));
-  }
-  return found;
 }
 
 bool Database::drop_table(std::string_view name) {

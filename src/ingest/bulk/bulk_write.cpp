@@ -68,7 +68,7 @@ class TableWrite {
     bytes_ += request_.actions[action].source.text.size() + 1;
   }
 
-  table::TablePtr write(table::Database& database, const std::string& name, BulkOutcome& outcome) {
+  table::TablePtr write(table::Store& database, const std::string& name, BulkOutcome& outcome) {
     Target target(database, name);
     const Reservation room =
         database.reserve_for_ingest(bytes_ + kBytesPerAction * actions_.size());
@@ -137,7 +137,7 @@ class TableWrite {
 
 }  // namespace
 
-BulkOutcome write_bulk(table::Database& database, const BulkRequest& request,
+BulkOutcome write_bulk(table::Store& database, const BulkRequest& request,
                        const BulkOptions& options) {
   std::vector<TableWrite> writes(request.tables.size(), TableWrite(request));
   for (std::uint32_t action = 0; action < request.actions.size(); ++action) {

@@ -9,7 +9,7 @@
 #include "ingest/bulk/bulk_request.h"
 
 namespace hermod::table {
-class Database;
+class Store;
 }
 
 namespace hermod::ingest {
@@ -39,7 +39,7 @@ class BulkOutcome {
 
 /// Writes each table's actions as one batch, creating the table and columns if need be. A table
 /// that cannot be written fails its own actions; if none can be, that is thrown.
-BulkOutcome write_bulk(table::Database& database, const BulkRequest& request,
+BulkOutcome write_bulk(table::Store& database, const BulkRequest& request,
                        const BulkOptions& options);
 
 }  // namespace hermod::ingest

@@ -47,7 +47,7 @@ struct Partition {
 
 class Session {
  public:
-  Session(table::Database& database, const SourceDefinition& definition, Consumer& consumer,
+  Session(table::Store& database, const SourceDefinition& definition, Consumer& consumer,
           SourceMonitor& monitor)
       : database_(database),
         definition_(definition),
@@ -83,16 +83,26 @@ class Session {
       return;
     }
     for (const table::SourcePosition& position : target_.table().positions(definition_.id)) {
-      partitions_[position.partition] = {.stored_offset = position.next_offset,
-                                         .next_offset = position.next_offset,
-                                         .fingerprint = position.fingerprint};
+      if (definition_.share.has(position.partition)) {
+        partitions_[position.partition] = {.stored_offset = position.next_offset,
+                                           .next_offset = position.next_offset,
+                                           .fingerprint = position.fingerprint};
+      }
     }
+  }
+
+  std::optional<std::vector<std::int32_t>> own_partitions() {
+    std::optional<std::vector<std::int32_t>> ids = consumer_.partitions();
+    if (ids) {
+      std::erase_if(*ids, [&](std::int32_t id) { return !definition_.share.has(id); });
+    }
+    return ids;
   }
 
   std::vector<std::int32_t> connect() {
     std::string reason = "no answer";
     for (int attempt = 0; attempt < kConnectAttempts && !monitor_.wait_for_stop(); ++attempt) {
-      if (std::optional<std::vector<std::int32_t>> ids = consumer_.partitions()) {
+      if (std::optional<std::vector<std::int32_t>> ids = own_partitions()) {
         while (consumer_.poll(0ms).kind != Kind::kNothing) {
         }
         return std::move(*ids);
@@ -315,7 +325,7 @@ class Session {
   }
 
   void keep_up() {
-    if (std::optional<std::vector<std::int32_t>> ids = consumer_.partitions();
+    if (std::optional<std::vector<std::int32_t>> ids = own_partitions();
         ids && add_partitions(std::move(*ids))) {
       assign();
     }
@@ -331,7 +341,7 @@ class Session {
     }
   }
 
-  table::Database& database_;
+  table::Store& database_;
   const SourceDefinition& definition_;
   Consumer& consumer_;
   SourceMonitor& monitor_;
@@ -348,7 +358,7 @@ class Session {
 
 }  // namespace
 
-void run_session(table::Database& database, const SourceDefinition& definition, Consumer& consumer,
+void run_session(table::Store& database, const SourceDefinition& definition, Consumer& consumer,
                  SourceMonitor& monitor) {
   Session(database, definition, consumer, monitor).run();
 }

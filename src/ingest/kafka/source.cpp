@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "base/log.h"
 #include "ingest/kafka/session.h"
-#include "table/database.h"
+#include "table/store.h"
 
 namespace hermod::ingest {
 namespace {
@@ -91,12 +91,14 @@ bool SourceMonitor::wait_for_stop(std::chrono::milliseconds timeout) {
   return changed_.wait_for(lock, timeout, [this] { return is_stopping_; });
 }
 
-Source::Source(table::Database& database, SourceDefinition definition)
+Source::Source(table::Store& database, SourceDefinition definition)
     : database_(database), definition_(std::move(definition)) {
   try {
     if (const table::TablePtr table = database_.find_table(definition_.table)) {
       for (const table::SourcePosition& position : table->positions(definition_.id)) {
-        monitor_.set_progress(position.partition, position.next_offset, std::nullopt);
+        if (definition_.share.has(position.partition)) {
+          monitor_.set_progress(position.partition, position.next_offset, std::nullopt);
+        }
       }
     }
   } catch (const Error& error) {

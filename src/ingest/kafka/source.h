@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "ingest/kafka/source_config.h"
-#include "ingest/sources.h"
+#include "ingest/readers.h"
 
 namespace hermod::ingest {
 
@@ -20,6 +20,7 @@ struct SourceDefinition {
   std::string name;
   std::string table;
   SourceConfig config;
+  Share share;
 };
 
 /// What a source's thread tells the world, and the one thing it is told. Any thread may call.
@@ -63,7 +64,7 @@ class SourceMonitor {
 class Source {
  public:
   /// Paused.
-  Source(table::Database& database, SourceDefinition definition);
+  Source(table::Store& database, SourceDefinition definition);
   ~Source() { stop(); }
 
   const SourceDefinition& definition() const { return definition_; }
@@ -76,7 +77,7 @@ class Source {
  private:
   void run();
 
-  table::Database& database_;
+  table::Store& database_;
   const SourceDefinition definition_;
   SourceMonitor monitor_{definition_};
   std::thread thread_;

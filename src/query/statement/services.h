@@ -7,7 +7,7 @@
 #include "ingest/sources.h"
 #include "query/access.h"
 #include "query/statement/running_statements.h"
-#include "table/database.h"
+#include "table/store.h"
 
 namespace hermod::query {
 
@@ -17,7 +17,7 @@ struct Services {
   std::vector<std::string> table_names() const;
   std::vector<table::StoredObject> views() const;
 
-  table::Database& database;
+  table::Store& database;
   ingest::Sources& sources;
   RunningStatements& running;
   std::string_view node_name;

@@ -19,7 +19,7 @@ struct Execution {
   ResultSink& sink;
   std::uint64_t rows_changed = 0;
 
-  table::Database& database() const { return services.database; }
+  table::Store& database() const { return services.database; }
   PlanInputs plan_inputs() const { return {catalog, context, now}; }
   /// For a job that KILL QUERY or the client's leaving ends, but not the time-out.
   table::CheckRunning cancellation_check() const {
