@@ -67,7 +67,9 @@ struct Engine::State {
       : settings(std::move(given)),
         pool(threads),
         memory(budget),
-        services{database, sources, running, settings.node_name, current_time()} {}
+        alone(make_local_topology(database)),
+        services{database, sources, running,
+                 settings.topology != nullptr ? *settings.topology : *alone} {}
 
   QuerySettings settings_for(const StatementOptions& options) const {
     return {.workers = Workers(pool).at_most(options.threads.value_or(pool.cores())),
@@ -89,6 +91,7 @@ struct Engine::State {
   ThreadPool& pool;
   MemoryBudget& memory;
   RunningStatements running;
+  const std::unique_ptr<Topology> alone;
   const Services services;
   const ScheduledRefreshes refreshes{services, settings_for({})};
 };

@@ -26,6 +26,7 @@ class Sources;
 namespace hermod::query {
 
 class Tail;
+class Topology;
 
 struct StatementOptions {
   /// For `?` and `$1`.
@@ -47,8 +48,8 @@ struct StatementOptions {
 };
 
 struct EngineSettings {
-  /// How `_nodes` and `_shards` name this server.
-  std::string node_name = "local";
+  /// For a node of a cluster. It must outlive the engine.
+  Topology* topology = nullptr;
   /// A statement that takes longer is logged.
   std::chrono::milliseconds slow_statement = std::chrono::seconds(1);
 };

@@ -35,6 +35,7 @@ class Boundaries {
   /// Ranges with about equal shares of the sample. There are fewer only if it has too few keys.
   static Boundaries of_sample(std::vector<OrderedKey> sample, std::size_t ranges);
 
+  const std::vector<OrderedKey>& last_keys() const { return last_keys_; }
   std::size_t range_count() const { return last_keys_.size() + 1; }
   std::size_t range_of(OrderedKey key) const;
   /// How many of the keys the fullest range has.

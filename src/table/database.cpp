@@ -6,6 +6,7 @@
 #include "table/recovery.h"
 #include "table/remote/adoption.h"
 #include "table/remote/dropped_folders.h"
+#include "table/remote/table_folder.h"
 #include "table/remote/upkeep_jobs.h"
 
 namespace hermod::table {
@@ -43,7 +44,8 @@ struct Database::State {
 
 Database::Database(const DatabaseOptions& options) : state_(std::make_unique<State>(options)) {
   recover(state_->environment, state_->tables, state_->dropped);
-  if (state_->environment.remote != nullptr && state_->environment.catalog.is_new()) {
+  if (options.remote.store != nullptr && !options.remote.holds_shards &&
+      state_->environment.catalog.is_new()) {
     adopt_tables(state_->environment);
     state_->objects.load();
   }
@@ -121,6 +123,24 @@ std::vector<std::string> Database::table_names() {
 
 void Database::offload(std::string_view table_name) {
   std::static_pointer_cast<LocalTable>(table(table_name))->offload();
+}
+
+TablePtr Database::take_over(const TableDefinition& definition, const std::string& folder,
+                             std::uint64_t epoch) {
+  return state_->tables.find(adopt_shard(state_->environment, definition, folder, epoch));
+}
+
+void Database::publish(std::string_view table_name) {
+  std::static_pointer_cast<LocalTable>(table(table_name))->publish();
+}
+
+void Database::rebuild(std::string_view table_name, const GivenTiers& tiers,
+                       const CheckRunning& check) {
+  std::static_pointer_cast<LocalTable>(table(table_name))->rebuild(tiers, check);
+}
+
+void Database::erase_folder(const std::string& folder) {
+  TableFolder(*state_->environment.remote, folder).erase();
 }
 
 StoredObject Database::create_object(ObjectKind kind, std::string_view name,

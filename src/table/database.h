@@ -31,6 +31,17 @@ struct RemoteOptions {
   std::uint64_t disk_cache_bytes = 0;
   /// Names in storage are random. With a seed, a run can be replayed.
   std::optional<std::uint64_t> seed;
+  /// Its tables are shards of a cluster, named TABLE/ANYTHING, which come by take_over() alone.
+  /// They publish their idempotency keys too, only count their rejects, and leave their folders as
+  /// they are when they are dropped.
+  bool holds_shards = false;
+};
+
+/// Tiers that were cut for all the shards of a table at once.
+struct GivenTiers {
+  sort::Boundaries boundaries;
+  /// They are the present ones, so only rows with no tier need to move.
+  bool keeps_tiered_rows = false;
 };
 
 /// All that it refers to must outlive the Database.
@@ -63,6 +74,19 @@ class Database final : public Store {
 
   /// For JobMode::kManual. False if none is due by the clock.
   bool run_due_job();
+
+  // For shards. What the storage throws is thrown on.
+
+  /// Makes a table of what a folder in storage has, or else of `definition`, and under its name
+  /// either way. No owner of an earlier epoch can publish there afterwards. Throws kForbidden if
+  /// one of a later epoch has.
+  TablePtr take_over(const TableDefinition& definition, const std::string& folder,
+                     std::uint64_t epoch);
+  /// As offload(), but keeps the local copies.
+  void publish(std::string_view table_name);
+  void rebuild(std::string_view table_name, const GivenTiers& tiers, const CheckRunning& check);
+  /// Removes a folder that no shard has any more.
+  void erase_folder(const std::string& folder);
 
   TablePtr create_table(TableDefinition definition, IfExists if_exists = IfExists::kFail) override;
   /// Opens the table if it is closed; holding it keeps it open.

@@ -49,6 +49,7 @@ Environment::Environment(const DatabaseOptions& options)
       clock(options.clock),
       memory(options.memory),
       threads(options.threads),
+      holds_shards(options.remote.holds_shards),
       lock(prepare_directory(files, layout)),
       scratch(files, layout.scratch()),
       cache(memory.cache),

@@ -28,6 +28,8 @@ struct Environment {
   const Clock& clock;
   MemoryPlan& memory;
   ThreadPool& threads;
+  /// See RemoteOptions.
+  const bool holds_shards;
   const std::unique_ptr<storage::FileLock> lock;
 
   storage::ScratchDirectory scratch;

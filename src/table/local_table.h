@@ -21,7 +21,7 @@ namespace hermod::table {
 
 class Submission;
 struct ArrangeJob;
-enum class RebuildScope;
+struct RebuildPlan;
 
 /// A table in this node's data directory. It joins the parts, and schedules their jobs.
 ///
@@ -57,6 +57,8 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
 
   /// See Database::offload().
   void offload();
+  void publish();
+  void rebuild(const GivenTiers& tiers, const CheckRunning& check);
   // The jobs of remote/upkeep_jobs.h.
   void offload_what_is_due();
   void drop_what_has_expired();
@@ -107,7 +109,8 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   /// Runs a job that `_jobs` follows, and that ends if the table is dropped or the server stops.
   void arrange(std::string_view kind, const Workers& workers, const CheckRunning& check,
                const std::function<void(const ArrangeJob&)>& work);
-  void rebuild(RebuildScope scope, const Workers& workers, const CheckRunning& check);
+  void rebuild(const std::function<RebuildPlan(const Snapshot&)>& plan, const Workers& workers,
+               const CheckRunning& check);
   void refresh(const QueryRunner& run, const Workers& workers, const CheckRunning& check);
   void run_rebuild();
   void run_refresh();

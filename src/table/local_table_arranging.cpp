@@ -33,6 +33,10 @@ std::chrono::nanoseconds attempt(std::string_view kind, const std::string& table
   }
 }
 
+auto planner_of(RebuildScope scope) {
+  return [scope](const Snapshot& snapshot) { return plan_rebuild(snapshot, scope); };
+}
+
 void require_query(const TableDefinition& definition, std::string_view verb) {
   if (definition.query.empty()) {
     fail(ErrorCode::kBadRequest, "{} needs a table made by CREATE TABLE AS SELECT, and {} is not",
@@ -57,16 +61,28 @@ void LocalTable::rebuild(const CheckRunning& check) {
   if (!definition()->tiering) {
     fail(ErrorCode::kBadRequest, "REBUILD needs a table with TIER BY, and {} has none", name_);
   }
-  rebuild(RebuildScope::kWhole, Workers(environment_.threads), check);
+  rebuild(planner_of(RebuildScope::kWhole), Workers(environment_.threads), check);
 }
 
-void LocalTable::rebuild(RebuildScope scope, const Workers& workers, const CheckRunning& check) {
+void LocalTable::rebuild(const GivenTiers& tiers, const CheckRunning& check) {
+  const auto plan = [&](const Snapshot& snapshot) {
+    std::vector<SegmentEntry> inputs = snapshot.segments;
+    std::erase_if(inputs, [&](const SegmentEntry& entry) {
+      return entry.phase == Phase::kRam || (tiers.keeps_tiered_rows && entry.tier);
+    });
+    return RebuildPlan{tiers.boundaries, std::move(inputs)};
+  };
+  rebuild(plan, Workers(environment_.threads), check);
+}
+
+void LocalTable::rebuild(const std::function<RebuildPlan(const Snapshot&)>& plan,
+                         const Workers& workers, const CheckRunning& check) {
   const Merger::Lock merging = merger_.hold_merges();
   flush_own_rows(segments_.lock_for_change());
   arrange("rebuild", workers, check, [&](const ArrangeJob& job) {
     job.progress.begin("sample");
-    RebuildPlan plan = plan_rebuild(*segments_.snapshot(), scope);
-    rebuild_tiers(environment_, segments_, std::move(plan), job);
+    RebuildPlan planned = plan(*segments_.snapshot());
+    rebuild_tiers(environment_, segments_, std::move(planned), job);
   });
   schedule_disk_merge(1s);
 }
@@ -156,7 +172,8 @@ void LocalTable::run_rebuild() {
   if (delay == 0ns) {
     delay = attempt("rebuild", name_, interval, [&] {
       if (needs_rebuild(*segments_.snapshot())) {
-        rebuild(RebuildScope::kWhatIsNeeded, background_workers(environment_.threads), [] {});
+        rebuild(planner_of(RebuildScope::kWhatIsNeeded), background_workers(environment_.threads),
+                [] {});
       }
     });
   }

@@ -54,6 +54,12 @@ void LocalTable::offload() {
   offloader_.offload(check);
 }
 
+void LocalTable::publish() {
+  offloader_.publish([this] { check_running(); });
+  // It may have flushed.
+  schedule_disk_merge(std::chrono::seconds(1));
+}
+
 void LocalTable::offload_what_is_due() {
   offloader_.run_due([this] { check_running(); });
   // It may have flushed.

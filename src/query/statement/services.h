@@ -7,6 +7,7 @@
 #include "ingest/sources.h"
 #include "query/access.h"
 #include "query/statement/running_statements.h"
+#include "query/topology.h"
 #include "table/store.h"
 
 namespace hermod::query {
@@ -20,8 +21,7 @@ struct Services {
   table::Store& database;
   ingest::Sources& sources;
   RunningStatements& running;
-  std::string_view node_name;
-  Timestamp started = 0;
+  Topology& topology;
   TableScope scope;
 };
 

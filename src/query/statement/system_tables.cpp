@@ -131,18 +131,17 @@ ComputedTable shards(const Services& services) {
                             {"node", kString},
                             {"row_count", kInteger},
                             {"bytes", kInteger},
-                            {"segments", kInteger}});
-  for_each_table(services, [&](const Value& name, const table::Snapshot& snapshot) {
-    std::vector<Totals> totals(snapshot.definition->shards);
-    for (const table::SegmentEntry& entry : snapshot.segments) {
-      totals[entry.shard].add(entry);
+                            {"segments", kInteger},
+                            {"state", kString},
+                            {"error", kString}});
+  for (const ShardStatus& shard : services.topology.shards()) {
+    if (services.scope.contains(shard.table)) {
+      out.add_row({text_value(shard.table), count_value(shard.shard), text_or_null(shard.node),
+                   integer_or_null(shard.row_count), integer_or_null(shard.bytes),
+                   integer_or_null(shard.segments), text_value(shard.state),
+                   text_or_null(shard.error)});
     }
-    for (std::size_t shard = 0; shard < totals.size(); ++shard) {
-      out.add_row({name, count_value(shard), text_value(services.node_name),
-                   count_value(totals[shard].rows), count_value(totals[shard].bytes),
-                   count_value(totals[shard].segments)});
-    }
-  });
+  }
   return std::move(out).finish();
 }
 
@@ -217,11 +216,14 @@ ComputedTable nodes(const Services& services) {
                             {"started", Type::kTimestamp},
                             {"cores", kInteger},
                             {"memory_bytes", kInteger},
-                            {"memory_limit_bytes", kInteger}});
-  const MemoryBudget& memory = services.database.memory().total;
-  out.add_row({text_value(services.node_name), Value::timestamp(services.started),
-               count_value(services.database.threads().cores()), count_value(memory.used()),
-               count_value(memory.limit())});
+                            {"memory_limit_bytes", kInteger},
+                            {"url", kString},
+                            {"state", kString}});
+  for (const NodeStatus& node : services.topology.nodes()) {
+    out.add_row({text_value(node.name), Value::timestamp(node.started), count_value(node.cores),
+                 integer_or_null(node.memory_bytes), count_value(node.memory_limit_bytes),
+                 text_or_null(node.url), text_value(node.state)});
+  }
   return std::move(out).finish();
 }
 

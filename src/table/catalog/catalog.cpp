@@ -153,15 +153,14 @@ std::vector<TableId> Catalog::tables_with_periodic_jobs() {
 }
 
 TableId Catalog::add_table(const TableDefinition& definition) {
-  proto::Manifest manifest;
-  *manifest.mutable_definition() = to_proto(definition);
-  manifest.set_next_file_id(1);
-  manifest.set_next_row_id(kNoRow + 1);
+  return add_table(empty_manifest(definition));
+}
 
+TableId Catalog::add_table(const proto::Manifest& manifest) {
   const std::lock_guard lock(mutex_);
   KeyValueStore::Changes changes;
   const TableId id = take_id(changes);
-  changes.emplace(name_key(definition.name), encode_number(id));
+  changes.emplace(name_key(manifest.definition().name()), encode_number(id));
   put_manifest(changes, id, manifest);
   store_.write(changes);
   return id;

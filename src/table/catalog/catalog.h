@@ -57,6 +57,8 @@ class Catalog {
   std::vector<TableId> tables_with_periodic_jobs();
   /// Points the name at a new, empty table.
   TableId add_table(const TableDefinition& definition);
+  /// The same, for one that has rows in storage.
+  TableId add_table(const proto::Manifest& manifest);
   std::optional<proto::Manifest> manifest(TableId table);
   void save_manifest(TableId table, const proto::Manifest& manifest, wal::Position synced);
   /// Removes all of a dropped table, and its name unless a new table has that.

@@ -1,5 +1,7 @@
 #include "table/catalog/records.h"
 
+#include "table/ids.h"
+
 namespace hermod::table {
 namespace {
 
@@ -131,6 +133,14 @@ DefinitionPtr from_proto(const proto::TableDefinition& stored) {
     definition->options.retention.emplace(stored.retention_nanoseconds());
   }
   return definition;
+}
+
+proto::Manifest empty_manifest(const TableDefinition& definition) {
+  proto::Manifest manifest;
+  *manifest.mutable_definition() = to_proto(definition);
+  manifest.set_next_file_id(1);
+  manifest.set_next_row_id(kNoRow + 1);
+  return manifest;
 }
 
 proto::SourcePosition to_proto(const SourcePosition& position) {

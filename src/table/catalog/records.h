@@ -15,6 +15,9 @@ namespace hermod::table {
 proto::TableDefinition to_proto(const TableDefinition& definition);
 DefinitionPtr from_proto(const proto::TableDefinition& stored);
 
+/// Of a table that has never had a row.
+proto::Manifest empty_manifest(const TableDefinition& definition);
+
 proto::SourcePosition to_proto(const SourcePosition& position);
 SourcePosition from_proto(const proto::SourcePosition& stored);
 

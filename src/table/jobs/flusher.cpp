@@ -56,6 +56,11 @@ Snapshot Flusher::store(const SegmentList::Lock& lock) {
     }
   };
   segments_.save(lock, move_to_disk, cut.checkpoint);
+  if (environment_.holds_shards) {
+    for (const auto& [key, reply] : cut.replies) {
+      unpublished_replies_[key] = reply;
+    }
+  }
   journal_.finish_flush(journal_.lock());
   move_to_disk(flushed);
   return flushed;

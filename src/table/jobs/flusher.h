@@ -17,6 +17,8 @@ class Flusher {
   /// Returns the open segments exactly as of the saved checkpoint: unlike the saved manifest, with
   /// no delete of a later commit.
   Snapshot flush(const SegmentList::Lock& lock);
+  /// Of a shard: the replies that have been flushed, until they are published too.
+  Replies& unpublished_replies(const SegmentList::Lock& /*lock*/) { return unpublished_replies_; }
 
  private:
   Snapshot store(const SegmentList::Lock& lock);
@@ -26,6 +28,7 @@ class Flusher {
   Journal& journal_;
   SegmentList& segments_;
   Committer& committer_;
+  Replies unpublished_replies_;
 };
 
 }  // namespace hermod::table

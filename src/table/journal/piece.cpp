@@ -4,7 +4,6 @@
 
 #include <tuple>
 
-#include "base/hash.h"
 #include "base/ordered_key.h"
 #include "base/time_unit.h"
 #include "table/keys/encoded_keys.h"
@@ -113,7 +112,7 @@ std::vector<Piece> split_into_pieces(const DoclistPtr& rows, const TableDefiniti
   const auto unkeyed_shard = static_cast<std::uint32_t>(turn % definition.shards);
   Partitioner partitioner(*rows, definition.partitioning);
   const std::vector<Group> groups = group_rows(rows->row_count, [&](std::uint32_t row) {
-    const auto shard = keys ? hash_bytes((*keys)[row]) % definition.shards : unkeyed_shard;
+    const auto shard = keys ? shard_of_key((*keys)[row], definition.shards) : unkeyed_shard;
     return Place(shard, partitioner.key_of(row));
   });
 

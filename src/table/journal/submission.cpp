@@ -5,43 +5,13 @@
 #include "metrics/metrics.h"
 #include "table/journal/rejects.h"
 #include "table/keys/resolution.h"
+#include "table/reconcile.h"
 #include "wal/doclist_codec.h"
 
 namespace hermod::table {
 namespace {
 
 using Outcome = WriteResult::Outcome;
-
-/// Whether values decoded for `needed` can be stored in `column` as they are.
-bool can_hold(const ColumnDef& column, const ColumnDef& needed) {
-  const bool has_widened =
-      needed.type == Type::kBigint && column.type == Type::kDouble && !needed.exceeds_double;
-  return column.name == needed.name && (column.type == needed.type || has_widened) &&
-         (column.exceeds_double || !needed.exceeds_double);
-}
-
-bool can_hold(const Schema& schema, const Schema& needed) {
-  const auto& columns = schema.columns();
-  const auto& needed_columns = needed.columns();
-  if (needed_columns.size() > columns.size() || schema.time_column != needed.time_column) {
-    return false;
-  }
-  for (std::size_t id = 0; id < needed_columns.size(); ++id) {
-    if (!can_hold(columns[id], needed_columns[id])) {
-      return false;
-    }
-  }
-  return true;
-}
-
-/// The table's schema after the write, or null if the write must be decoded again.
-SchemaPtr reconcile(const SchemaPtr& current, const Write& write) {
-  const SchemaPtr& needed = write.schema ? write.schema : write.decoded_against;
-  if (needed == current || can_hold(*current, *needed)) {
-    return current;
-  }
-  return *write.decoded_against == *current ? needed : nullptr;
-}
 
 }  // namespace
 
@@ -182,8 +152,11 @@ WriteResult Submission::finish() {
     // The journal holds the binlog from here on, and only for as long as it must.
     environment_.binlog.sync(std::exchange(ticket_, {}));
     const DefinitionPtr definition = journal_.definition();
-    metrics::count_ingested_rows(definition->name, row_count_ - result_.refused.size());
-    metrics::count_rejected_rows(definition->name, write_.rejects.size());
+    const std::string_view name = definition->name;
+    const std::string_view label =
+        environment_.holds_shards ? name.substr(0, name.rfind('/')) : name;
+    metrics::count_ingested_rows(label, row_count_ - result_.refused.size());
+    metrics::count_rejected_rows(label, write_.rejects.size());
   }
   return std::move(result_);
 }

@@ -19,7 +19,7 @@ class Submission {
   /// pending in the table's journal and, if it has rejects, in theirs.
   void append(const Journal::Lock& lock, Journal& rejects_journal,
               const std::function<SnapshotPtr()>& snapshot);
-  bool has_rejects() const { return !write_.rejects.empty(); }
+  bool has_rejects() const { return !write_.rejects.empty() && !environment_.holds_shards; }
   /// Waits for the sync. Call without the lock.
   WriteResult finish();
 

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/doclist.h"
+#include "base/hash.h"
 #include "base/schema.h"
 
 namespace hermod::table {
@@ -24,5 +25,9 @@ class EncodedKeys {
   Bytes bytes_;
   Buffer<std::size_t> starts_;
 };
+
+inline std::uint32_t shard_of_key(std::string_view encoded, std::uint32_t shards) {
+  return hash_bytes(encoded) % shards;
+}
 
 }  // namespace hermod::table

@@ -3,6 +3,8 @@
 #include <map>
 
 #include "base/log.h"
+#include "table/catalog/records.h"
+#include "table/remote/reply_files.h"
 #include "table/remote/table_folder.h"
 
 namespace hermod::table {
@@ -55,10 +57,38 @@ proto::Manifest adopted_manifest(const std::string& folder,
   state.set_number(claimed.number());
   state.set_epoch(claimed.epoch());
   *state.mutable_files() = claimed.files();
+  *state.mutable_replies() = claimed.replies();
   state.set_has_garbage(true);
   state.set_lacks_keys(!manifest.definition().primary_key().empty() &&
                        !manifest.segments().empty());
   return manifest;
+}
+
+TableId adopt_shard(Environment& environment, const TableDefinition& definition,
+                    const std::string& path, std::uint64_t epoch) {
+  TableFolder folder(*environment.remote, path);
+  std::optional<proto::PublishedManifest> claimed = folder.claim(epoch);
+  if (!claimed) {
+    // Whoever else founds the folder at the same time writes the same, and the claims then decide.
+    proto::PublishedManifest first;
+    first.set_number(1);
+    *first.mutable_table() = empty_manifest(definition);
+    folder.offer(first);
+    claimed = folder.claim(epoch);
+  }
+  if (!claimed || !claimed->has_table()) {
+    fail(ErrorCode::kUnknownTable, "{} has been dropped", folder.url());
+  }
+  proto::Manifest manifest = adopted_manifest(path, *claimed);
+  manifest.mutable_definition()->set_name(definition.name);
+  const TableId id = environment.catalog.add_table(manifest);
+  try {
+    restore_replies(environment, id, *claimed);
+  } catch (const Error&) {
+    environment.catalog.purge_table(id, environment.binlog.synced_position());
+    throw;
+  }
+  return id;
 }
 
 void adopt_tables(Environment& environment) {

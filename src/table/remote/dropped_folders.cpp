@@ -12,8 +12,12 @@ using Kind = TableFolder::Standing::Kind;
 /// No table has this id.
 constexpr std::uint64_t kRemoverId = 0;
 
-/// Returns whether the folder may be erased: it may not if another server has adopted the table.
+/// Returns whether the folder may be erased: it may not if another server has adopted the table,
+/// or is about to, as with a shard.
 bool publish_drop(Environment& environment, proto::RemoteState state) {
+  if (environment.holds_shards) {
+    return false;
+  }
   TableFolder folder(*environment.remote, state.folder());
   while (true) {
     const TableFolder::Standing standing = folder.standing(state);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "table/remote/dropped_folders.h"
+#include "table/remote/reply_files.h"
 #include "table/remote/upkeep.h"
 
 namespace hermod::table {
@@ -110,8 +111,10 @@ void Offloader::publish_cut() {
   confirm_ownership();
   Cut cut = take_cut();
   TableFolder target = folder();
-  const proto::PublishedManifest manifest =
+  proto::PublishedManifest manifest =
       describe(cut, uploader_.upload(target, state().number() + 1, cut.to_upload, check_));
+  *manifest.mutable_replies() = state().replies();
+  publish_replies(environment_, target, cut.replies, manifest);
 
   // After a crash, the token tells this manifest from that of a copy of this data directory.
   change_state([&](proto::RemoteState& next) {
@@ -132,6 +135,10 @@ void Offloader::publish_cut() {
       next.clear_changed_at();
     }
   });
+  const SegmentList::Lock lock = segments_.lock_for_change();
+  for (const auto& [key, reply] : cut.replies) {
+    flusher_.unpublished_replies(lock).erase(key);
+  }
 }
 
 Offloader::Cut Offloader::take_cut() {
@@ -141,7 +148,8 @@ Offloader::Cut Offloader::take_cut() {
   const Snapshot flushed = flusher_.flush(lock);
   Cut cut{.manifest = segments_.describe(lock, flushed),
           .time = environment_.clock.timestamp(),
-          .changes = segments_.changes()};
+          .changes = segments_.changes(),
+          .replies = flusher_.unpublished_replies(lock)};
   const FileNames named = files_named_by(cut.manifest);
   const proto::RemoteState& published = segments_.remote(lock);
   for (const proto::RemoteFile& file : published.files()) {
@@ -222,6 +230,7 @@ void Offloader::absorb(const proto::PublishedManifest& published) {
     next.set_number(published.number());
     next.clear_pending_tokens();
     *next.mutable_files() = published.files();
+    *next.mutable_replies() = published.replies();
     for (proto::RemoteFile& file : *next.mutable_files()) {
       file.set_is_local(!moved.contains(file.name()));
     }

@@ -41,6 +41,8 @@ class Offloader {
     std::vector<proto::RemoteFile> kept;
     FileNames to_upload;
     std::vector<storage::PagedFilePtr> held;
+    /// Those that no manifest has yet.
+    Replies replies;
   };
 
   void record(const CheckRunning& check, const std::function<void()>& work);

@@ -176,6 +176,9 @@ void TableFolder::collect_garbage(const proto::RemoteState& state) {
   for (const proto::RemoteFile& file : state.files()) {
     needed.insert(file.key());
   }
+  for (const proto::ReplyFile& file : state.replies()) {
+    needed.insert(file.key());
+  }
   for (const std::string& folder : {manifests(), files()}) {
     std::vector<std::string> garbage;
     for (const std::string& name : remote_.store().list(folder)) {

@@ -13,7 +13,8 @@ namespace hermod::table {
 
 // A table in storage, format 1:
 //   tables/NAME-TOKEN/manifests/NUMBER.manifest  a proto::PublishedManifest, then its XXH3
-//   tables/NAME-TOKEN/files/NUMBER-TOKEN-FILE    a segment or text file, as on the local disk
+//   tables/NAME-TOKEN/files/NUMBER-TOKEN-FILE    a segment or text file, as on the local disk;
+//                                                or a shard's replies, as a proto::ReplyBatch
 //
 // The table is what the manifest with the highest number says, and belongs to its writer. Two rules
 // keep servers from harming each other, however long one of them is frozen:
