@@ -18,7 +18,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 # Lowest first: a folder includes only folders before it.
-foreach(folder base proto metrics storage sort index wal table sql ingest query http app)
+foreach(folder base proto metrics storage sort index wal table sql ingest query cluster http app)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(console)

@@ -2,7 +2,7 @@ find_package(tomlplusplus REQUIRED)
 pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 hermod_library(app
-  PUBLIC hermod_base hermod_http hermod_ingest
+  PUBLIC hermod_base hermod_cluster hermod_http hermod_ingest
   PRIVATE hermod_metrics hermod_query hermod_sql hermod_table PkgConfig::libedit
           PkgConfig::simdjson PkgConfig::utf8proc tomlplusplus::tomlplusplus)
 set_source_files_properties(command_line.cpp PROPERTIES

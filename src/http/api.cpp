@@ -8,7 +8,9 @@
 #include "base/conversion.h"
 #include "base/error.h"
 #include "base/suggestion.h"
+#include "cluster/cluster.h"
 #include "http/bulk_route.h"
+#include "http/cluster_route.h"
 #include "http/console_route.h"
 #include "http/elasticsearch.h"
 #include "http/otlp_route.h"
@@ -22,8 +24,8 @@ namespace {
 
 /// Tells nothing and changes nothing, so it needs no token and answers to any host name.
 using PublicHandler = void (*)(Request&, Response&);
-/// Public too, but fails until the data is recovered.
-using ReadinessHandler = void (*)(Response&);
+/// Needs no token either, but fails until the data is recovered.
+using TokenlessHandler = void (*)(Backend&, Request&, Response&);
 /// Needs no data, and so works during recovery.
 using EarlyHandler = void (*)(const Caller&, Response&);
 using DataHandler = void (*)(const Exchange&);
@@ -33,14 +35,17 @@ struct Route {
   std::string_view methods;
   /// NAME stands for any one segment, and a last `*` for any ending.
   std::string_view path;
-  std::variant<PublicHandler, ReadinessHandler, EarlyHandler, DataHandler> handler;
+  std::variant<PublicHandler, TokenlessHandler, EarlyHandler, DataHandler> handler;
 };
 
 void serve_health(Request& /*request*/, Response& response) {
   response.send(200, kTextType, "ok\n");
 }
 
-void serve_readiness(Response& response) {
+void serve_readiness(Backend& backend, Request& /*request*/, Response& response) {
+  if (backend.cluster != nullptr) {
+    backend.cluster->check_ready();
+  }
   response.send(200, kTextType, "ready\n");
 }
 
@@ -59,6 +64,7 @@ constexpr std::array kRoutes = {
     Route{"POST", "/v1/tables/NAME/rows", serve_rows},
     Route{"GET", "/v1/tail", serve_tail},
     Route{"POST", "/v1/logs", serve_otlp},
+    Route{"POST", "/v1/cluster/*", serve_cluster_call},
     Route{kGet, "/healthz", serve_health},
     Route{kGet, "/readyz", serve_readiness},
     Route{kGet, "/metrics", serve_metrics},
@@ -146,9 +152,8 @@ void Api::handle(Request& request, Response& response) const {
     response.send(405, kJsonType, json_of(error));
   } else if (const auto* for_anyone = std::get_if<PublicHandler>(&route.handler)) {
     (*for_anyone)(request, response);
-  } else if (const auto* once_ready = std::get_if<ReadinessHandler>(&route.handler)) {
-    require_open(backend_);
-    (*once_ready)(response);
+  } else if (const auto* once_ready = std::get_if<TokenlessHandler>(&route.handler)) {
+    (*once_ready)(require_open(backend_), request, response);
   } else if (const auto* early = std::get_if<EarlyHandler>(&route.handler)) {
     (*early)(admit(request, response), response);
   } else {

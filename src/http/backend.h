@@ -5,6 +5,9 @@
 
 #include "base/memory_budget.h"
 
+namespace hermod::cluster {
+class Cluster;
+}
 namespace hermod::query {
 class Engine;
 }
@@ -23,6 +26,8 @@ struct Backend {
   MemoryBudget& statement_memory;
   /// What Elasticsearch's shippers are told that they speak to.
   std::string elasticsearch_version;
+  /// Null for a server on its own.
+  cluster::Cluster* cluster = nullptr;
   /// Ends the replies that would otherwise go on for ever.
   std::atomic<bool> is_stopping = false;
 };

@@ -10,6 +10,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "app/serve/cluster_config.h"
 #include "app/serve/tokens.h"
 #include "base/byte_size.h"
 #include "base/conversion.h"
@@ -169,6 +170,21 @@ constexpr std::array kSettings = {
     Setting{{"slow_query", "TIME", "Log the statements that take longer (1s)"}, set_slow_query},
     Setting{{"elasticsearch_version", "VERSION", "What shippers are told at GET / (8.17.0)"},
             set_elasticsearch_version},
+    Setting{{"zookeeper", "HOSTS/ROOT", "Be a node of the cluster that this ZooKeeper keeps"},
+            set_zookeeper},
+    Setting{{"zookeeper_timeout", "TIME", "How long a dead node goes unnoticed (6s)"},
+            set_zookeeper_timeout},
+    Setting{{"kafka", "HOSTS", "The brokers that hold the cluster's log"}, set_kafka},
+    Setting{{"kafka_setting", "NAME=VALUE", "For librdkafka, as security.protocol=SSL"},
+            add_kafka_settings},
+    Setting{{"node", "NAME", "This node's name (the host's)"}, set_node},
+    Setting{{"advertise", "URL", "Where other nodes reach this one (what it listens on)"},
+            set_advertise},
+    Setting{
+        {"cluster_secret", "SECRET", "What nodes show each other; safer as HERMOD_CLUSTER_SECRET"},
+        set_cluster_secret},
+    Setting{{"cluster_ca", "FILE", "Who vouches for the other nodes' certificates (the system)"},
+            set_cluster_ca},
     Setting{{"demo", "", "Run a Kafka broker inside, with generated logs flowing"}, set_demo},
 };
 
@@ -319,6 +335,7 @@ Config read_config(const std::string& file, const ingest::Settings& flags) {
     apply(config, name, value, "the command line");
   }
   check_combination(config);
+  check_cluster(config);
   return config;
 }
 

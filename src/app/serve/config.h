@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/log.h"
+#include "cluster/settings.h"
 #include "http/address.h"
 #include "http/gate.h"
 #include "ingest/write_options.h"
@@ -36,6 +37,8 @@ struct Config {
   std::chrono::milliseconds slow_query = std::chrono::seconds(1);
   std::string elasticsearch_version = "8.17.0";
   bool demo = false;
+  /// With no `zookeeper`, the server is on its own.
+  cluster::Settings cluster;
 };
 
 /// A setting `some_name` is that key in the file, the variable HERMOD_SOME_NAME, and the flag

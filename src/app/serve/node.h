@@ -7,6 +7,7 @@
 #include "app/serve/config.h"
 #include "base/memory_budget.h"
 #include "base/thread_pool.h"
+#include "cluster/cluster.h"
 #include "http/backend.h"
 #include "ingest/sources.h"
 #include "metrics/metrics.h"
@@ -25,10 +26,13 @@ class Node {
   http::Backend& backend() { return backend_; }
   ingest::Sources& sources() { return sources_; }
 
+  /// In a cluster, gives the shards to the other nodes. Requests may be running.
+  void hand_over();
   /// Stops the sources and flushes everything. No request may be running.
   void close();
 
  private:
+  table::DatabaseOptions database_options();
   void report_levels(metrics::Levels& levels);
 
   const Config config_;
@@ -37,7 +41,10 @@ class Node {
   MemoryBudget body_memory_;
   ThreadPool threads_;
   const std::unique_ptr<storage::ObjectStore> store_;
-  table::Database database_;
+  /// One of the two is null.
+  const std::unique_ptr<cluster::Cluster> cluster_;
+  const std::unique_ptr<table::Database> database_;
+  table::Store& tables_;
   ingest::Sources sources_;
   query::Engine engine_;
   http::Backend backend_;

@@ -46,12 +46,16 @@ class StopSignals {
   sigset_t signals_{};
 };
 
+std::string host_name() {
+  std::array<char, HOST_NAME_MAX + 1> name{};
+  gethostname(name.data(), HOST_NAME_MAX);
+  return name.data();
+}
+
 http::Gate gate_for(const Config& config) {
   std::vector<std::string> names = config.allowed_hosts;
   names.push_back(config.listen.host);
-  if (std::array<char, HOST_NAME_MAX + 1> own{}; gethostname(own.data(), HOST_NAME_MAX) == 0) {
-    names.emplace_back(own.data());
-  }
+  names.push_back(host_name());
   return {config.tokens, std::move(names)};
 }
 
@@ -80,14 +84,11 @@ class Service {
           levels.add_connections(server_.connection_count());
         }) {}
 
-  std::string url() const {
-    return fmt::format("{}://{}", config_.tls_certificate.empty() ? "http" : "https",
-                       server_.address().to_string());
-  }
+  std::string url() const { return url_of(server_.address()); }
 
   Node& recover() {
     const http::Clock::time_point started = http::Clock::now();
-    node_.emplace(config_);
+    node_.emplace(with_own_address(config_));
     const std::chrono::duration<double> elapsed = http::Clock::now() - started;
     log::info("opened {} in {}, with {} of memory and {}", *config_.data,
               describe_seconds(elapsed.count()), format_byte_size(*config_.memory_bytes),
@@ -101,12 +102,30 @@ class Service {
   }
 
   void close() {
+    node_->hand_over();
     node_->backend().is_stopping = true;
     server_.stop(kDrainTime);
     node_->close();
   }
 
  private:
+  std::string url_of(const http::Address& address) const {
+    return fmt::format("{}://{}", config_.tls_certificate.empty() ? "http" : "https",
+                       address.to_string());
+  }
+
+  /// What other nodes are to know this one by, where the settings do not say.
+  Config with_own_address(Config config) const {
+    http::Address address = server_.address();
+    if (address.host == "0.0.0.0" || address.host == "::") {
+      address.host = host_name();
+    }
+    cluster::Settings& cluster = config.cluster;
+    cluster.url = cluster.url.empty() ? url_of(address) : cluster.url;
+    cluster.node = cluster.node.empty() ? host_name() : cluster.node;
+    return config;
+  }
+
   const Config& config_;
   // The server comes after the node, so that no request outlives that.
   std::optional<Node> node_;

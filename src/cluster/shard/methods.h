@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cluster/peers/peers.h"
+#include "proto/calls.pb.h"
+
+// What a node does for the others. Each may be called twice for the same thing.
+namespace hermod::cluster::methods {
+
+/// Lists the segments that queries see now, and keeps them readable until they are unpinned.
+inline constexpr Method<proto::PinRequest, proto::PinnedShards> kPin{"pin"};
+inline constexpr Method<proto::ReadRequest, proto::ReadReply> kRead{"read"};
+inline constexpr Method<proto::UnpinRequest, proto::Nothing> kUnpin{"unpin"};
+
+/// Waits for a record that is in each shard's log to be applied.
+inline constexpr Method<proto::OutcomeRequest, proto::OutcomeReply> kOutcome{"outcome"};
+inline constexpr Method<proto::PositionsRequest, proto::PositionsReply> kPositions{"positions"};
+inline constexpr Method<proto::MaintainRequest, proto::Nothing> kMaintain{"maintain"};
+
+/// Holds a shard still for an UPDATE or a DELETE, and pins it.
+inline constexpr Method<proto::BeginEditRequest, proto::PinnedShards> kBeginEdit{"begin-edit"};
+/// Makes the change, publishes it, and lets the shard go on. Only the first call does anything.
+inline constexpr Method<proto::EndEditRequest, proto::EndEditReply> kEndEdit{"end-edit"};
+
+inline constexpr Method<proto::Nothing, proto::Nothing> kFollowSources{"follow-sources"};
+inline constexpr Method<proto::Nothing, proto::NodeStatus> kStatus{"status"};
+
+}  // namespace hermod::cluster::methods
