@@ -2,9 +2,11 @@
 
 #ifdef HERMOD_JEMALLOC
 
+#include <fmt/core.h>
 #include <jemalloc/jemalloc.h>
+#include <sys/types.h>
 
-#include <cstddef>
+#include <string>
 
 // Freed pages serve the next batch or query for about a second, and then a background thread
 // returns them to the system, whichever thread took or freed them. That holds for blocks of any
@@ -23,6 +25,23 @@ void tune_allocator() {
   mallctl("arena.0.oversize_threshold", nullptr, nullptr, &threshold, size);
 }
 
+void fit_allocator_to(std::size_t ceiling_bytes) {
+  constexpr std::size_t kPlentifulBytes = std::size_t{4} << 30;
+  if (ceiling_bytes < kPlentifulBytes) {
+    return;
+  }
+  ssize_t milliseconds = 10'000;
+  mallctl("arenas.dirty_decay_ms", nullptr, nullptr, &milliseconds, sizeof milliseconds);
+  unsigned arenas = 0;
+  std::size_t size = sizeof arenas;
+  mallctl("arenas.narenas", &arenas, &size, nullptr, 0);
+  // Those that do not exist yet refuse, and will take the default above.
+  for (unsigned arena = 0; arena < arenas; ++arena) {
+    const std::string setting = fmt::format("arena.{}.dirty_decay_ms", arena);
+    mallctl(setting.c_str(), nullptr, nullptr, &milliseconds, sizeof milliseconds);
+  }
+}
+
 void release_thread_cache() {
   mallctl("thread.tcache.flush", nullptr, nullptr, nullptr, 0);
 }
@@ -32,6 +51,7 @@ void release_thread_cache() {
 #else
 
 void hermod::app::tune_allocator() {}
+void hermod::app::fit_allocator_to(std::size_t /*ceiling_bytes*/) {}
 void hermod::app::release_thread_cache() {}
 
 #endif

@@ -1,9 +1,15 @@
 #pragma once
 
+#include <cstddef>
+
 namespace hermod::app {
 
 /// Call once, first of all.
 void tune_allocator();
+
+/// Where memory is plentiful, keeps freed pages for longer, which spares a bulk load or a large
+/// query most of its page faults. They are outside every budget, so a low ceiling cannot afford it.
+void fit_allocator_to(std::size_t ceiling_bytes);
 
 /// Gives up the free blocks that the calling thread keeps at hand, which add up over many idle
 /// ones.

@@ -232,10 +232,6 @@ class Splitter::Stream {
              kMaxRowBytes >> 20);
       }
     }
-    if (taken_ > 0) {
-      std::memmove(pending_.data(), rest().data(), rest().size());
-      pending_.resize(pending_.size() - std::exchange(taken_, 0));
-    }
   }
 
   void send(std::size_t length) {
@@ -244,14 +240,35 @@ class Splitter::Stream {
     const std::string closing = std::exchange(cutter_->closing, {});
     Piece piece{.options = options_};
     piece.options.first_line = line_ - std::min(line_ - 1, cutter_->count_lines(opening));
-    piece.body.reserve(opening.size() + rows.size() + closing.size());
-    piece.body.append(opening);
-    piece.body.append(rows);
-    piece.body.append(closing);
     line_ += cutter_->count_lines(rows);
-    taken_ += length;
+    piece.body = take_rows(opening, length);
+    piece.body.append(closing);
     has_sent_ = true;
     sink_(std::move(piece));
+  }
+
+  /// Hands over the pending bytes themselves where that copies less, which is nearly always.
+  Bytes take_rows(std::string_view opening, std::size_t length) {
+    const std::string_view after = rest().substr(length);
+    Bytes other;
+    if (after.size() > std::max(length, taken_)) {
+      other.append(opening);
+      other.append(rest().substr(0, length));
+      taken_ += length;
+      return other;
+    }
+    const std::size_t room = cutter_->opening.size();
+    other.reserve(pending_.allocated_bytes());
+    other.resize(room);
+    other.append(after);
+    const std::size_t first = std::exchange(taken_, room);
+    if (first != opening.size()) {
+      pending_.reserve(opening.size() + length);
+      std::memmove(&pending_[opening.size()], &pending_[first], length);
+    }
+    pending_.resize(opening.size() + length);
+    opening.copy(pending_.data(), opening.size());
+    return std::exchange(pending_, std::move(other));
   }
 
   WriteOptions options_;
@@ -262,7 +279,7 @@ class Splitter::Stream {
   std::size_t window_;
   Sink sink_;
   Bytes pending_;
-  /// Bytes at the start of `pending_` that have been dealt with.
+  /// Bytes at the start of `pending_` that have been dealt with, or are room for an opening.
   std::size_t taken_ = 0;
   std::uint64_t line_;
   bool has_started_ = false;

@@ -151,6 +151,7 @@ int serve(Config config) {
   const Machine machine = Machine::measure();
   config.memory_bytes = config.memory_bytes.value_or(machine.memory_bytes / 2);
   config.threads = config.threads.value_or(machine.cores);
+  fit_allocator_to(*config.memory_bytes);
 
   Service service(config);
   Node& node = service.recover();
