@@ -51,19 +51,28 @@ BlockNumber blocks_to_visit(const Segment& segment) {
   return std::min<BlockNumber>(segment.block_count(), 3);
 }
 
-void read(const Segment& segment, ColumnReader reader) {
+/// Strings cost by the row, so only some are visited.
+RowMask rows_to_visit(const Segment& segment, BlockNumber block, Type type) {
+  RowMask rows;
+  for (std::uint32_t row = 0; row < segment.rows_in(block); row += 47) {
+    rows.set(row);
+  }
+  return is_string(type) ? rows : RowMask::first(segment.rows_in(block));
+}
+
+void read(const Segment& segment, Type type, ColumnReader reader) {
   Selection rows;
   for (BlockNumber block = 0; block < blocks_to_visit(segment); ++block) {
-    rows.assign(RowMask::first(segment.rows_in(block)));
+    rows.assign(rows_to_visit(segment, block, type));
     reader.read(block, rows).value_at(rows.size() - 1);
     reader.fetch(std::array{block * kBlockRows + segment.rows_in(block) / 2}).value_at(0);
   }
 }
 
-void run(const Segment& segment, const PredicatePtr& predicate) {
+void run(const Segment& segment, Type type, const PredicatePtr& predicate) {
   const std::unique_ptr<Matcher> matcher = predicate->open();
   for (BlockNumber block = 0; block < blocks_to_visit(segment); ++block) {
-    RowMask rows = RowMask::first(segment.rows_in(block));
+    RowMask rows = rows_to_visit(segment, block, type);
     matcher->keep_matches(block, rows);
   }
 }
@@ -72,14 +81,14 @@ void use_column(const SegmentPtr& owner, ColumnId id, Type type) {
   static const SearchQuery query = SearchQuery::parse(R"("disk 7" OR "label 1"* OR 000a)");
   static const std::array<std::string, 2> wanted = {"000a", "label 3"};
   const Segment& segment = *owner;
-  read(segment, {segment, id, type, open_dictionary(owner, id)});
+  read(segment, type, {segment, id, type, open_dictionary(owner, id)});
   if (is_string(type)) {
-    run(segment, string_in_set(segment, id, wanted));
-    run(segment, search(segment, std::array{id}, query));
-    run(segment, contains(segment, id, "isk 1", LetterCase::kExact));
+    run(segment, type, string_in_set(segment, id, wanted));
+    run(segment, type, search(segment, std::array{id}, query));
+    run(segment, type, contains(segment, id, "isk 1", LetterCase::kExact));
   } else {
-    run(segment, key_in_range(segment, id, type, {1, 500'000}));
-    run(segment, key_in_set(segment, id, type, {0, 2001}));
+    run(segment, type, key_in_range(segment, id, type, {1, 500'000}));
+    run(segment, type, key_in_set(segment, id, type, {0, 2001}));
   }
 }
 

@@ -203,7 +203,7 @@ std::span<const OptionHelp> write_option_help() {
   return kHelp;
 }
 
-Format format_of_file(std::string_view name) {
+Format format_of_file(std::string_view name, std::string_view content_start) {
   const std::string lower = absl::AsciiStrToLower(std::string(name));
   std::string_view stem = lower;
   if (stem.ends_with(".gz") || stem.ends_with(".zst")) {
@@ -215,7 +215,7 @@ Format format_of_file(std::string_view name) {
     return Format::kCsv;
   }
   if (stem.ends_with("log") || stem.ends_with(".txt")) {
-    return Format::kText;
+    return content_start.starts_with("{\"") ? Format::kJson : Format::kText;
   }
   return stem.ends_with(".logfmt") ? Format::kLogfmt : Format::kJson;
 }

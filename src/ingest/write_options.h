@@ -63,7 +63,8 @@ struct OptionHelp {
 /// Every option that `WriteOptions::parse` knows, for `--help`.
 std::span<const OptionHelp> write_option_help();
 
-/// The format that a name such as "day.tsv.gz" suggests. JSON if it suggests none.
-Format format_of_file(std::string_view name);
+/// The format that a name such as "day.tsv.gz" suggests. JSON if it suggests none, and for a log
+/// whose content starts like a JSON object.
+Format format_of_file(std::string_view name, std::string_view content_start = {});
 
 }  // namespace hermod::ingest

@@ -15,6 +15,7 @@ TEST(WriteOptions, AFilesNameSuggestsItsFormat) {
   for (const char* name : {"a.ndjson", "a.log.json", "2026", "standard input"}) {
     EXPECT_EQ(format_of_file(name), Format::kJson) << name;
   }
+  EXPECT_EQ(format_of_file("app.log", R"({"level": "info"})"), Format::kJson);
   EXPECT_EQ(format_of_file("a.logfmt"), Format::kLogfmt);
 }
 

@@ -90,16 +90,22 @@ class Load {
   }
 
   void send_file(const InputFile& file) {
-    ingest::Splitter splitter(write_options_for(file), kPieceBytes,
-                              [this](ingest::Piece piece) { send_piece(std::move(piece)); });
-    file.read([&](std::string_view bytes) { splitter.feed(bytes); },
-              [this](std::size_t bytes) { progress_.advance(bytes, tally_.accepted()); });
-    splitter.finish();
+    std::optional<ingest::Splitter> splitter;
+    const auto feed = [&](std::string_view bytes) {
+      if (!splitter) {
+        splitter.emplace(write_options_for(file, bytes), kPieceBytes,
+                         [this](ingest::Piece piece) { send_piece(std::move(piece)); });
+      }
+      splitter->feed(bytes);
+    };
+    file.read(feed, [this](std::size_t bytes) { progress_.advance(bytes, tally_.accepted()); });
+    feed({});
+    splitter->finish();
   }
 
-  ingest::WriteOptions write_options_for(const InputFile& file) const {
-    auto options =
-        ingest::WriteOptions::parse(options_.write_options, ingest::format_of_file(file.name()));
+  ingest::WriteOptions write_options_for(const InputFile& file, std::string_view start) const {
+    auto options = ingest::WriteOptions::parse(options_.write_options,
+                                               ingest::format_of_file(file.name(), start));
     if (options.origin.empty()) {
       options.origin = file.name();
     }
