@@ -187,7 +187,10 @@ class Session {
     } else if (event.kind == Kind::kOutOfRange) {
       find_range(found->first, event.reason);
     } else if (event.kind == Kind::kEnd && event.message.offset < partition.next_offset) {
-      start_over(found->first);
+      // A replica that lags ends early too, so the leader is asked.
+      if (consumer_.watermarks(found->first).high < partition.next_offset) {
+        start_over(found->first);
+      }
     } else if (event.kind == Kind::kEnd) {
       partition.end = event.message.offset;
     }
