@@ -16,5 +16,6 @@ void run_bulk();
 void run_overload(std::chrono::seconds length);
 void run_sort();
 void run_tiers();
+void run_billions();
 
 }  // namespace hermod::bench

@@ -13,6 +13,8 @@ namespace {
 struct Benchmark {
   std::string_view name;
   void (*run)();
+  /// It takes minutes, so it runs only by name.
+  bool is_long = false;
 };
 
 std::chrono::seconds overload_length = std::chrono::minutes(10);
@@ -27,6 +29,7 @@ constexpr std::array kBenchmarks = {
     Benchmark{"overload", [] { hermod::bench::run_overload(overload_length); }},
     Benchmark{"sort", hermod::bench::run_sort},
     Benchmark{"tiers", hermod::bench::run_tiers},
+    Benchmark{"billions", hermod::bench::run_billions, true},
 };
 
 }  // namespace
@@ -42,7 +45,7 @@ int main(int argc, char** argv) {
       throw std::invalid_argument("the only flag is that of overload --seconds N");
     }
     for (const Benchmark& benchmark : kBenchmarks) {
-      if (wanted.empty() || wanted == benchmark.name) {
+      if ((wanted.empty() && !benchmark.is_long) || wanted == benchmark.name) {
         found = true;
         fmt::print("\n{}\n", benchmark.name);
         benchmark.run();

@@ -3,10 +3,10 @@ import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import http from "node:http";
-import net from "node:net";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { requirePeer } from "./cache.js";
+import { freePort } from "./ports.js";
 
 /**
  * @typedef {unknown[][]} Rows
@@ -80,14 +80,6 @@ export async function clickhouse(folder) {
   };
 }
 
-async function freePort() {
-  const server = net.createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = /** @type {net.AddressInfo} */ (server.address());
-  await once(server.close(), "close");
-  return port;
-}
-
 /** @param {() => Promise<unknown>} probe */
 async function untilItSucceeds(probe) {
   for (let tries = 1; ; tries++) {
@@ -103,18 +95,21 @@ async function untilItSucceeds(probe) {
 /**
  * The real server, over HTTP and with its binlog on. HERMOD_* variables reach it as its settings.
  * @param {string} folder
- * @returns {Promise<Engine>}
+ * @param {Record<string, string>} variables
+ * @returns {Promise<Engine & {metrics: () => Promise<string>}>}
  */
-export async function hermod(folder) {
+export async function hermod(folder, variables = {}) {
   const program = process.env.HERMOD ?? "build/hermod";
   const address = `127.0.0.1:${await freePort()}`;
   const url = `http://${address}`;
   const server = spawn(program, ["serve", "--data", folder, "--listen", address], {
     stdio: "ignore",
+    env: { ...process.env, ...variables },
   });
   await once(server, "spawn");
   const exited = once(server, "exit");
-  process.on("exit", () => server.kill("SIGKILL"));
+  const kill = () => server.kill("SIGKILL");
+  process.on("exit", kill);
 
   const agent = new http.Agent({ keepAlive: true });
   /** @type {(method: string, path: string, body?: string) => Promise<string>} */
@@ -138,6 +133,7 @@ export async function hermod(folder) {
     },
     merge: (table) => run(`OPTIMIZE TABLE ${table}`),
     diskBytes: async () => sizeOf(folder),
+    metrics: () => request("GET", "/metrics"),
     peakMemoryBytes() {
       const status = fs.readFileSync(`/proc/${server.pid}/status`, "utf8");
       return 1024 * Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]);
@@ -146,6 +142,7 @@ export async function hermod(folder) {
       agent.destroy();
       server.kill("SIGTERM");
       await exited;
+      process.off("exit", kill);
     },
   };
 }

@@ -2,8 +2,9 @@
 import fs from "node:fs";
 import { parseArgs } from "node:util";
 import { sameRows } from "./answers.js";
-import { cache } from "./cache.js";
+import { dataFile, withFolder } from "./data.js";
 import * as engines from "./engines.js";
+import { geometricMean, median, milliseconds, rounded } from "./timing.js";
 
 /**
  * @typedef {keyof typeof engines} EngineName
@@ -12,16 +13,11 @@ import * as engines from "./engines.js";
  * @property {string} table
  * @property {"csv" | "ndjson"} extension
  * @property {number} rows by default
- * @property {(rows: number) => string} generate a query for DuckDB, which may use MACROS
+ * @property {(rows: number) => string} generate a query for DuckDB, which may use data.js's macros
  * @property {Record<EngineName, string>} create
  * @property {(engine: EngineName, rows: number) => Record<string, string>} queries by "group: name"
  */
 
-// For row i: a fraction, and an integer below n that is small far more often than large.
-const MACROS = [
-  "unit(i, salt) AS (hash(i * 64 + salt) >> 11) / 9007199254740992",
-  "skew(i, salt, n) AS floor(pow(n + 1, unit(i, salt)))::BIGINT - 1",
-];
 const RUNS = 7;
 
 const { values: options, positionals } = parseArgs({
@@ -35,35 +31,7 @@ const { values: options, positionals } = parseArgs({
 /** @type {Workload} */
 const workload = (await import(`./workloads/${positionals[0] ?? "logs"}.js`)).default;
 const rows = Number(options.rows ?? workload.rows);
-const file = `${cache}/${workload.table}-${rows}.${workload.extension}`;
-
-/** @type {<T>(name: EngineName, use: (engine: engines.Engine) => Promise<T>) => Promise<T>} */
-async function withEngine(name, use) {
-  fs.mkdirSync(cache, { recursive: true });
-  const folder = fs.mkdtempSync(`${cache}/${name}-`);
-  const engine = await engines[name](folder);
-  try {
-    return await use(engine);
-  } finally {
-    await engine.close();
-    fs.rmSync(folder, { recursive: true });
-  }
-}
-
-/** @param {engines.Engine} duckdb */
-async function generate(duckdb) {
-  for (const macro of MACROS) await duckdb.run(`CREATE MACRO ${macro}`);
-  const format = workload.extension === "csv" ? "csv, HEADER" : "json";
-  await duckdb.run(`COPY (${workload.generate(rows)}) TO '${file}.part' (FORMAT ${format})`);
-  fs.renameSync(`${file}.part`, file);
-}
-
-/** @param {() => Promise<unknown>} work */
-async function milliseconds(work) {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
+const file = await dataFile(workload, rows);
 
 /** @type {(name: EngineName, engine: engines.Engine) => Promise<Result>} */
 async function measure(name, engine) {
@@ -82,13 +50,10 @@ async function measure(name, engine) {
     while (times.length < (first > 1000 ? 1 : RUNS)) {
       times.push(await milliseconds(() => engine.run(sql)));
     }
-    costs[label] = times.sort((a, b) => a - b)[times.length >> 1];
+    costs[label] = median(times);
   }
   return { costs, answers };
 }
-
-/** @param {number} value */
-const rounded = (value) => Number(value.toFixed(2));
 
 /**
  * The best peer's cost over Hermod's. DuckDB builds no index, so it races only on queries.
@@ -120,8 +85,7 @@ function report(results) {
   console.log(`${workload.table}: ${rows} rows, ${megabytes} MB; queries in ms, warm median`);
   console.table(table);
   for (const [group, values] of Object.entries(leads)) {
-    const geometricMean = values.reduce((product, lead) => product * lead) ** (1 / values.length);
-    console.log(`${group} lead: ${rounded(geometricMean)}`);
+    console.log(`${group} lead: ${rounded(geometricMean(values))}`);
   }
 }
 
@@ -137,11 +101,13 @@ function compareAnswers(results) {
   }
 }
 
-if (!fs.existsSync(file)) await withEngine("duckdb", generate);
 /** @type {Map<EngineName, Result>} */
 const results = new Map();
 for (const name of /** @type {EngineName[]} */ (options.engines.split(","))) {
-  results.set(name, await withEngine(name, (engine) => measure(name, engine)));
+  await withFolder(name, async (folder) => {
+    const engine = await engines[name](folder);
+    results.set(name, await measure(name, engine).finally(engine.close));
+  });
 }
 report(results);
 compareAnswers(results);
