@@ -153,7 +153,7 @@ export function describeSearch({ server, open }) {
       await server.write("odd-one", [
         `{"ts": "2026-03-01T12:00:00.000000001Z", "id": 9007199254740993, "__proto__": "x",` +
           ` "message": ${JSON.stringify(MARKUP)}, ${JSON.stringify(field)}: ${JSON.stringify(MARKUP)}}`,
-        `{"ts": "2026-03-01T11:00:00Z", "id": 9007199254740992, "message": "连接数据库失败 ÉCHEC img"}`,
+        `{"ts": "2026-03-01T11:00:00Z", "id": 9007199254740992, "wide": 1e20, "message": "连接数据库失败 ÉCHEC img"}`,
       ]);
       const permissions = ["clipboard-read"];
       const page = await search(
@@ -180,8 +180,15 @@ export function describeSearch({ server, open }) {
         /"id": 9007199254740993,/,
       );
 
+      await page.getByTitle("Top values of wide").click();
+      await press(page, "Exclude wide: 100000000000000000000");
+      await shows(page, ".total", "1 row");
+      await press(page, "Remove wide: 100000000000000000000");
+      await shows(page, ".total", "2 rows");
+      await page.locator(".line").first().click();
       await press(page, "Only id: 9007199254740993");
       await shows(page, ".total", "1 row");
+      await page.locator(".line").click();
       await press(page, `Only ${field}: ${MARKUP}`);
       await page.reload();
       await shows(page, ".chip b", "9007199254740993", MARKUP);
@@ -230,6 +237,12 @@ export function describeSearch({ server, open }) {
       await page.locator(".line").first().click();
       await shows(page, ".line .bigint", "9007199254740993", "3", "1");
       await shows(page, ".total", "3 rows");
+
+      await page.route("**/v1/tail?*", (route) =>
+        route.fulfill({ body: '{"missed":{"rows":5}}\n' }),
+      );
+      await press(page, "Search");
+      await page.getByText("5 rows came too fast to show").waitFor();
     });
 
     it("fits a phone, in either theme", async (test) => {

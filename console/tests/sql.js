@@ -83,6 +83,25 @@ export function describeSql({ server, open }) {
       await shows(page, ".history > button", "SELECT count(*) FROM doomed");
     });
 
+    it("keeps a draft, and shows no broken reply as a result", async (test) => {
+      const page = await open(test, linkTo("sql", { q: "SELECT 1" }));
+      await shows(page, ".data td", "1");
+      await page.getByLabel("SQL").fill("SELECT 2");
+      await page.getByRole("link", { name: "Status" }).click();
+      await page.getByRole("link", { name: "SQL", exact: true }).click();
+      assert.equal(await page.getByLabel("SQL").inputValue(), "SELECT 2");
+
+      // A reply that fails or ends midway is never shown as if it were whole.
+      const start = '{"columns":[{"name":"n","type":"BIGINT"}],"rows":[\n[1],\n[2]\n';
+      await page.route("**/v1/sql", (route) => route.fulfill({ body: start }));
+      await run(page, "SELECT 3");
+      await shows(page, ".list .notice", "the connection to the server failed");
+      const body = `${start}{"error":{"code":"overflow","message":"too large"}}\n`;
+      await page.route("**/v1/sql", (route) => route.fulfill({ body }));
+      await run(page, "SELECT 4");
+      await shows(page, ".list .notice", "too large");
+    });
+
     it("stops reading a large result, and says so", async (test) => {
       await server.write(
         "many",

@@ -3,6 +3,7 @@ import { formatCompact, formatCount, formatNumber } from "../text/numbers.js";
 import { button, el, fill } from "../ui/dom.js";
 import { icon, iconButton } from "../ui/icons.js";
 import { errorNotice } from "../ui/notices.js";
+import { shrinkingLabel } from "../ui/shrinking_label.js";
 import { filterButton, labelOf } from "./values.js";
 
 /**
@@ -84,7 +85,7 @@ export class Fields {
    */
   #item({ name, type }, shown, split) {
     const values = this.#open.get(name);
-    const label = [icon(values ? "down" : "right"), el("span", {}, name), el("small", {}, type)];
+    const label = [icon(values ? "down" : "right"), shrinkingLabel(name), el("small", {}, type)];
     const toggleSplit = () => this.#actions.update({ split: name === split ? "" : name });
     const heading = el(
       "div",
@@ -137,7 +138,7 @@ export class Fields {
    */
   #value(field, value, count, topCount) {
     const label = [
-      el("span", {}, labelOf(value)),
+      shrinkingLabel(labelOf(value)),
       el("small", { title: formatNumber(count) }, formatCompact(count)),
     ];
     const only = button(label, () => this.#actions.addFilter({ field, value, excludes: false }), {

@@ -3,6 +3,7 @@ import { formatCompact, formatNumber } from "../text/numbers.js";
 import { formatDuration, formatPeriod } from "../text/time.js";
 import { baseOptions, ChartJs, PALETTE, themeColor, timeAxis, valueAxis } from "../ui/charts.js";
 import { button, el, fill } from "../ui/dom.js";
+import { shrinkingLabel } from "../ui/shrinking_label.js";
 import { Brush } from "./brush.js";
 import { sum } from "./counts.js";
 import { rangeOf } from "./time_range.js";
@@ -82,7 +83,7 @@ export class Histogram {
     const swatch = el("i", { class: "swatch" });
     swatch.style.background = color;
     const name = nameOf(series, field);
-    const content = [swatch, el("span", {}, name), el("small", {}, formatCompact(sum(counts)))];
+    const content = [swatch, shrinkingLabel(name), el("small", {}, formatCompact(sum(counts)))];
     if (value === undefined) return el("span", {}, ...content);
     const filter = () => this.#actions.addFilter({ field, value, excludes: false });
     return button(content, filter, { title: `Only ${field}: ${name}` });

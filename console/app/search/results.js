@@ -57,6 +57,7 @@ export class Results {
     this.#search = search;
     this.#signal = signal;
     this.#limit = FIRST_ROWS;
+    this.rows = undefined;
     this.summary.show(search);
     this.summary.showTotal(null);
     const loadRows = async () => {

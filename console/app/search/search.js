@@ -2,7 +2,7 @@
 import { describeTable } from "../server/catalog.js";
 import { query } from "../server/query.js";
 import { literal, quoteName } from "../text/sql_quoting.js";
-import { toIso } from "../text/time.js";
+import { MINUTE, toIso } from "../text/time.js";
 import { ALL_TIME, spanOf } from "./time_range.js";
 
 /**
@@ -44,7 +44,9 @@ export class Search {
 
     const usual = spanOf(USUAL_RANGE, now);
     const range = state.range || (last < usual.from || last > usual.to ? ALL_TIME : USUAL_RANGE);
-    const whole = Number.isNaN(first) ? null : { from: first, to: last + 1 };
+    const whole = Number.isNaN(first)
+      ? null
+      : { from: Math.min(first, last - MINUTE), to: last + 1 };
     return new Search({ ...state, range }, table, range === ALL_TIME ? whole : spanOf(range, now));
   }
 

@@ -1,7 +1,7 @@
 // The line above the histogram: how many rows were found, and what can be done with them.
 import { linkTo } from "../state/route.js";
 import { formatCount, formatElapsed, formatNumber } from "../text/numbers.js";
-import { el, fill } from "../ui/dom.js";
+import { button, el, fill } from "../ui/dom.js";
 import { exportMenu } from "../ui/export_menu.js";
 import { iconButton } from "../ui/icons.js";
 import { shifted, zoomedOut } from "./time_range.js";
@@ -21,6 +21,7 @@ export class Summary {
   #search;
   #total = el("strong", { class: "total" });
   #note = el("span", { class: "note" });
+  #resume = button("Resume", () => this.#actions.update({}), { class: "quiet", hidden: true });
   #sqlLink = el("a", { class: "button quiet" }, "Open in SQL");
   #wrap = iconButton("wrap", "Wrap long lines", () => {
     this.#actions.update({ wraps: !this.#search?.state.wraps });
@@ -46,7 +47,15 @@ export class Summary {
       name: this.#search?.table.name ?? "",
       sql: this.#sql(MAX_EXPORTED_ROWS),
     }));
-    const tools = el("div", { class: "bar" }, this.#moves, this.#wrap, this.#sqlLink, menu);
+    const tools = el(
+      "div",
+      { class: "bar" },
+      this.#resume,
+      this.#moves,
+      this.#wrap,
+      this.#sqlLink,
+      menu,
+    );
     this.element = el("div", { class: "summary" }, this.#total, this.#note, tools);
   }
 
@@ -60,6 +69,7 @@ export class Summary {
 
   /** @param {number | null} total Null while it is being counted. */
   showTotal(total) {
+    if (total === null) this.#resume.hidden = true;
     this.#total.ariaBusy = String(total === null);
     if (total !== null) fill(this.#total, formatCount(total, "row"));
   }
@@ -74,6 +84,7 @@ export class Summary {
     const following =
       waiting > 0 ? `Held while you read: ${formatCount(waiting, "new row")}` : "Following";
     const gap = missed > 0 && ` · ${formatCount(missed, "row")} came too fast to show`;
+    this.#resume.hidden = waiting === 0;
     fill(this.#note, isConnected ? following : "Connecting…", gap);
   }
 

@@ -1,6 +1,7 @@
 // The Search view: turns the URL into a search, and its parts' actions into a new URL.
 import { listTables } from "../server/catalog.js";
 import { poll } from "../server/polling.js";
+import { query } from "../server/query.js";
 import { navigate, redirect } from "../state/route.js";
 import { button, el, fill } from "../ui/dom.js";
 import { errorNotice } from "../ui/notices.js";
@@ -120,8 +121,7 @@ export class SearchView {
     fill(this.element, welcome());
     this.element.ariaBusy = "false";
     poll(1000, signal, async () => {
-      // A table is made a moment before its first rows show, and the tail catches those.
-      const [first] = await listTables(signal).catch(() => []);
+      const first = await firstTableWithRows(signal).catch(() => undefined);
       if (first) redirect(linkToState({ ...BLANK, table: first, live: true }));
     });
   }
@@ -167,6 +167,18 @@ export class SearchView {
     const without = columns.filter((column) => column !== name);
     this.#update({ columns: columns.includes(name) ? without : columns.toSpliced(place, 0, name) });
   }
+}
+
+/**
+ * A table is made a moment before its first rows show.
+ * @param {AbortSignal} signal
+ */
+async function firstTableWithRows(signal) {
+  const { rows } = await query(
+    "SELECT min(name) FROM _tables WHERE kind = 'table' AND row_count > 0",
+    signal,
+  );
+  return rows[0][0]?.toString();
 }
 
 /**

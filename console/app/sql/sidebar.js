@@ -5,6 +5,7 @@ import { KEYWORDS } from "../text/sql_tokens.js";
 import { button, el, fill } from "../ui/dom.js";
 import { icon, iconButton } from "../ui/icons.js";
 import { errorNotice } from "../ui/notices.js";
+import { shrinkingLabel } from "../ui/shrinking_label.js";
 import { forgetStatements, recentStatements } from "./history.js";
 
 /**
@@ -120,13 +121,13 @@ export class Sidebar {
     const heading = el(
       "div",
       { class: "field" },
-      button([icon(isOpen ? "down" : "right"), el("span", {}, table)], toggle, {
+      button([icon(isOpen ? "down" : "right"), shrinkingLabel(table)], toggle, {
         "aria-expanded": isOpen,
       }),
       iconButton("column", `Show rows of ${table}`, () => this.#onStatement(sample)),
     );
     const columns = (isOpen ? (this.#columns.get(table) ?? []) : []).map(({ name, type }) => {
-      const label = [el("span", {}, name), el("small", {}, type)];
+      const label = [shrinkingLabel(name), el("small", {}, type)];
       const insert = () => this.#onName(quoteNameIfNeeded(name));
       return el("li", {}, button(label, insert, { title: `Insert ${name}` }));
     });

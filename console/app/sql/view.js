@@ -44,6 +44,8 @@ export class SqlView {
   #output = el("div", { class: "list" });
 
   #display = "table";
+  /** The statement in the URL. The editor may have moved on, and keeps its text until this changes. */
+  #linked = "";
   /** The statement whose output is shown or on its way. */
   #sql = "";
   /** @type {Result | undefined} */
@@ -85,12 +87,16 @@ export class SqlView {
     this.#isShown = true;
     const sql = params.get("q") ?? "";
     this.#showDisplay(params.get("show") ?? "table");
-    if (!this.#editor.text.includes(sql)) this.#editor.text = sql;
+    const isNew = sql !== this.#linked;
+    this.#linked = sql;
+    if (isNew && !this.#editor.text.includes(sql)) this.#editor.text = sql;
 
-    if (sql === this.#sql && this.#result && !this.#isSubmitting) {
-      this.#drawResult(this.#result);
-    } else if (this.#isSubmitting) {
+    if (this.#isSubmitting) {
       this.#run(sql, query);
+    } else if (!isNew && this.#sql && !onlyReads(this.#sql)) {
+      // A change goes on, and its outcome stays in sight.
+    } else if (!isNew && this.#result) {
+      this.#drawResult(this.#result);
     } else if (onlyReads(sql) && encodeURIComponent(sql).length <= MAX_LINKED_LENGTH) {
       this.#run(sql, queryReadOnly);
     } else {
@@ -123,7 +129,7 @@ export class SqlView {
   #chooseDisplay(display) {
     const sql = this.#editor.statement?.sql ?? "";
     if (sql !== this.#sql && onlyReads(sql)) this.#submit(display);
-    else navigate(linkToResult(onlyReads(this.#sql) ? this.#sql : "", display));
+    else navigate(linkToResult(this.#linked, display));
   }
 
   /** @param {string} display */
@@ -190,6 +196,7 @@ export class SqlView {
   #drawResult(result) {
     fill(this.#note, describeResult(result));
     if (this.#display === "plan" && isQuery(this.#sql)) {
+      this.#requests.abort();
       this.#requests = new AbortController();
       fill(this.#output, resultPlan(this.#sql, this.#requests.signal));
     } else {

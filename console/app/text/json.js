@@ -22,8 +22,12 @@ function keepDigits(_key, value, context) {
   return isRounded && /^-?\d+$/.test(context.source) ? BigInt(context.source) : value;
 }
 
-/** @param {Value} value */
+/**
+ * A large DOUBLE gets an exponent, or it would be read back as an integer.
+ * @param {Value} value
+ */
 export function valueToJson(value) {
+  if (typeof value === "number" && Math.abs(value) >= 2 ** 53) return value.toExponential();
   return typeof value === "bigint" ? String(value) : JSON.stringify(value);
 }
 

@@ -1,4 +1,5 @@
 // Every name and value in the console's statements passes through here.
+import { valueToJson } from "./json.js";
 import { isKeyword } from "./sql_tokens.js";
 
 /** @import { Value } from "./json.js" */
@@ -26,5 +27,5 @@ export function quoteNameIfNeeded(name) {
  */
 export function literal(value) {
   if (typeof value === "string") return `'${value.replaceAll("'", "''")}'`;
-  return String(value).toUpperCase();
+  return valueToJson(value).toUpperCase();
 }

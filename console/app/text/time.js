@@ -49,11 +49,12 @@ export function formatTime(time) {
 /**
  * The same for a TIMESTAMP from the server, whose nanoseconds no number could hold.
  * @param {string} timestamp
- * @param {number} [digits] Of the fraction; by default as many as it has.
+ * @param {number} [digits] Of the fraction; by default all, in threes.
  */
 export function formatTimestamp(timestamp, digits) {
   const [seconds, fraction = ""] = timestamp.replace("Z", "").split(".");
-  const shown = digits === undefined ? fraction : fraction.padEnd(digits, "0").slice(0, digits);
+  const width = digits ?? 3 * Math.ceil(fraction.length / 3);
+  const shown = fraction.padEnd(width, "0").slice(0, width);
   return formatTime(Date.parse(`${seconds}Z`)) + (shown && `.${shown}`);
 }
 
