@@ -1,4 +1,4 @@
-// The suites share one browser, which is slow to start, and one server.
+// The suites run side by side in one browser, which is slow to start.
 import assert from "node:assert/strict";
 import { after, describe, it } from "node:test";
 import { describeOperating } from "./operating.js";
@@ -10,7 +10,7 @@ const browser = await launchBrowser();
 const server = await new Server().start();
 const open = (test, link, options) => openPage(test, browser, server, link, options);
 
-describe("The console", () => {
+describe("The console", { concurrency: true }, () => {
   after(() => Promise.all([browser.close(), server.discard()]));
 
   it("is served under a strict policy, in files that may be kept", async () => {

@@ -23,7 +23,7 @@ export function describeOperating({ browser }) {
     return server.start(...flags);
   }
 
-  describe("Operating", () => {
+  describe("Operating", { concurrency: 1 }, () => {
     it("shows how to send the first row, and follows it through a restart", async (test) => {
       const server = await ownServer(test);
       const page = await openPage(test, browser, server, "");

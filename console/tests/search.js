@@ -23,7 +23,7 @@ export function describeSearch({ server, open }) {
     await page.keyboard.press("Enter");
   };
 
-  describe("Search", () => {
+  describe("Search", { concurrency: 1 }, () => {
     before(() => server.write("logs", LOGS));
 
     it("finds words and conditions, marks them, and keeps them in the URL", async (test) => {

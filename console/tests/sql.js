@@ -8,7 +8,7 @@ export function describeSql({ server, open }) {
     await page.keyboard.press("Control+Enter");
   };
 
-  describe("SQL", () => {
+  describe("SQL", { concurrency: 1 }, () => {
     before(async () => {
       await server.sql("CREATE TABLE sales (day TIMESTAMP, shop VARCHAR, amount BIGINT)");
       await server.sql(`INSERT INTO sales VALUES
