@@ -105,7 +105,8 @@ std::vector<double> watch_probes(const Server& server, std::size_t count, const 
 void measure_freshness(const Documents& documents, double rate) {
   constexpr double kSeconds = 20;
   const auto probes = static_cast<std::size_t>(rate * kSeconds / kProbeStep);
-  Topic topic(documents, 16);
+  // Enough that the broker drops nothing while the server is some seconds behind.
+  Topic topic(documents, 64);
   topic.create_source();
   topic.produce(1);
   topic.await_rows(1);
