@@ -73,7 +73,7 @@ void read_plain_arguments(Cursor& in, Expr& call) {
     call.name = "count";
     return;
   }
-  if (in.token().is(")") || (call.name == "count" && in.accept("*"))) {
+  if (in.token().is(")") || (in.next_token().is(")") && in.accept("*"))) {
     return;
   }
   call.distinct = in.accept("DISTINCT");

@@ -13,6 +13,9 @@
 namespace hermod::sql {
 namespace {
 
+/// Comparing two rows nests one level for each value.
+constexpr std::size_t kMaxRowValues = 500;
+
 constexpr auto kIntervalUnits = std::to_array<std::string_view>(
     {"nanosecond", "microsecond", "millisecond", "second", "minute", "hour", "day", "week", "month",
      "quarter", "year", "decade", "century"});
@@ -42,6 +45,10 @@ Expr read_parenthesized(Cursor& in) {
   }
   Expr row{.kind = ExprKind::kRow, .position = position, .operands = read_expressions(in)};
   in.expect(")");
+  if (row.operands.size() > kMaxRowValues) {
+    fail_at(position, ErrorCode::kLimitExceeded, "a row such as (a, b) may have at most {} values",
+            kMaxRowValues);
+  }
   return row.operands.size() == 1 ? std::move(row.operands[0]) : finished(in, std::move(row));
 }
 

@@ -70,6 +70,9 @@ const Spelling* find_spelling(const Token& token) {
   if (in.token().kind != TokenKind::kWord) {
     in.fail_expected(fmt::format("a type ({})", kTypes));
   }
+  if (in.token().is("TIME")) {
+    in.fail_unsupported("the type TIME", "use hour(ts), or strftime(ts, '%H:%M')");
+  }
   std::vector<std::string> names;
   for (const Spelling& known : kSpellings) {
     names.emplace_back(known.name);

@@ -144,6 +144,36 @@ TEST_F(Engine, AStatementOverItsMemoryChangesNothing) {
   EXPECT_THAT(server.run("SELECT count(*) FROM t").rows, ElementsAre("20000"));
 }
 
+TEST_F(Engine, WhatOutgrowsItsMemorySpillsToDisk) {
+  server.run("CREATE VIEW v AS SELECT n, 'key-' || n % 150000 AS k FROM range(300000) r (n)");
+  for (const auto& [query, answer] : {
+           std::pair{"SELECT count(*), max(c) FROM (SELECT count(*) c FROM v GROUP BY k)",
+                     "150000 2"},
+           std::pair{"SELECT count(*) FROM (SELECT DISTINCT k FROM v)", "150000"},
+           std::pair{"SELECT count(DISTINCT k) FROM v", "150000"},
+           std::pair{"SELECT count(*) FROM v a JOIN v b USING (k)", "600000"},
+           std::pair{"SELECT count(*) FROM (FROM v QUALIFY lag(n) OVER (PARTITION BY k) >= 0)",
+                     "150000"},
+           std::pair{
+               "SELECT sum(length(s)) FROM (SELECT string_agg(k) || mode(k) s FROM v GROUP BY k)",
+               "4316670"},
+       }) {
+    EXPECT_THAT(server.run(query, {.memory_bytes = 4 << 20}).rows, ElementsAre(answer)) << query;
+  }
+}
+
+TEST_F(Engine, WhatCannotSpillNamesItsCauseAndCure) {
+  for (const auto& [query, cause] : {
+           std::pair{"SELECT median(n) FROM range(2000000) r (n)", "median"},
+           std::pair{"SELECT sum(n) OVER () FROM range(2000000) r (n)", "PARTITION BY"},
+           std::pair{"SELECT 1 IN (SELECT * FROM range(2000000))", "subquery"},
+       }) {
+    const Error error = server.error_of(query, {.memory_bytes = 4 << 20});
+    EXPECT_EQ(error.code(), ErrorCode::kMemoryLimit) << query;
+    EXPECT_THAT(error.what(), testing::AllOf(HasSubstr(cause), HasSubstr("memory option")));
+  }
+}
+
 TEST_F(Engine, LongChainsAndDeepNestsAreAnswered) {
   fill(10);
   constexpr std::size_t kLinks = 10'000;
@@ -151,7 +181,8 @@ TEST_F(Engine, LongChainsAndDeepNestsAreAnswered) {
            "SELECT count(*) FROM t WHERE " + numbered("n = {0} OR ", kLinks) + "false",
            "SELECT count(*) FROM t WHERE " + numbered("n > -1{0} AND ", kLinks) + "true",
            "SELECT count(*) FROM t WHERE n IN (" + numbered("{0}, ", kLinks) + "0)",
-           "SELECT count(*) FROM t WHERE CASE " + numbered("WHEN n = {0} THEN true ", kLinks) + "END",
+           "SELECT count(*) FROM t WHERE CASE " + numbered("WHEN n = {0} THEN true ", kLinks) +
+               "END",
            "SELECT count(" + numbered("n || ", kLinks) + "n) FROM t",
            "SELECT count(*) FROM (" + numbered("SELECT {0} AS n UNION ALL ", kLinks) +
                "SELECT 10) WHERE n < 10",

@@ -88,6 +88,18 @@ TEST(Parser, ReadsQueriesAndPrintsThemBack) {
            {"select 1 union all select 2 union select 3 union all select 4",
             "SELECT DISTINCT * FROM (SELECT 1 UNION ALL SELECT 2 UNION ALL SELECT 3) "
             "UNION ALL SELECT 4"},
+           {"from t natural full outer join u cross join range(3) r(n) fetch first 2 rows only",
+            "SELECT * FROM t NATURAL FULL JOIN u CROSS JOIN range(3) AS r (n) LIMIT 2"},
+           {"select 1 except select 2 intersect select 3",
+            "SELECT 1 EXCEPT SELECT * FROM (SELECT 2 INTERSECT SELECT 3)"},
+           {"select 1 group by a, rollup (b, c)",
+            "SELECT 1 GROUP BY GROUPING SETS ((a), (a, b), (a, b, c))"},
+           {"select distinct on (a) * replace (a & 1 as a) window w as (partition by a) qualify b",
+            "SELECT DISTINCT ON (a) * REPLACE ((a & 1) AS a) WINDOW w AS (PARTITION BY a) QUALIFY "
+            "b"},
+           {"select lag(a ignore nulls) over (w order by b rows 2 preceding)",
+            "SELECT lag(a IGNORE NULLS) OVER (w ORDER BY b ROWS BETWEEN 2 PRECEDING AND CURRENT "
+            "ROW)"},
            {"select * from (values (1), (2)) v(n)",
             "SELECT * FROM (SELECT 1 AS col0 UNION ALL SELECT 2 AS col0) AS v (n)"},
        }) {
@@ -158,8 +170,9 @@ TEST(Parser, ErrorsSayWhereAndWhat) {
            {"SELECT '^\xff'", "UTF-8"},
            {"SELECT * FROM logs^-2026", "hyphen"},
            {"SELECT * FROM a, b ^JOIN c ON true", "union"},
-           {"SELECT * FROM a ^RIGHT JOIN c ON true", "RIGHT JOIN is not supported"},
-           {"SELECT sum(a) ^OVER () FROM t", "window function"},
+           {"SELECT * FROM a ^ANTI JOIN c ON true", "NOT EXISTS"},
+           {"SELECT sum(a) OVER (^ROWS 1 FOLLOWING)", "ends before it starts"},
+           {"SELECT ts::^TIME", "strftime"},
            {"CREATE TABLE t (a ^BIGNIT)", R"(did you mean "BIGINT"?)"},
            {"INSERT INTO t VALUES (1), ^(1, 2)", "this row has 2 values"},
        }) {

@@ -49,7 +49,7 @@ class Generator {
     const std::string order = order_of(keys);
     const std::string limit = any({"LIMIT 1", "LIMIT 7", "LIMIT 3, 200", "LIMIT 900, 5", ""});
     const std::string total = any_total();
-    switch (below(8)) {
+    switch (below(10)) {
       case 0:
       case 1:
         return fmt::format("SELECT * {} ORDER BY {}, id {}", from, order, limit);
@@ -66,11 +66,15 @@ class Generator {
       case 6:
         return fmt::format("SELECT {} FROM (SELECT * {} UNION ALL SELECT * FROM t) WHERE {}", total,
                            from, filter());
+      case 7:
+        return fmt::format(
+            "SELECT id, {} OVER (PARTITION BY {} ORDER BY id ROWS 9 PRECEDING) {} ORDER BY id {}",
+            any({"sum(many)", "min(name)", "lag(kind)", "row_number()"}), listed, from, limit);
       default:
         return fmt::format(
             "SELECT count(*), count(g.n), sum(g.n), {} FROM t {} JOIN (SELECT name AS k, count(*) "
             "AS n {} GROUP BY name) g ON g.k = t.name WHERE {}",
-            total, any({"LEFT", "INNER"}), from, filter());
+            total, any({"LEFT", "INNER", "RIGHT", "FULL"}), from, filter());
     }
   }
 
@@ -111,7 +115,8 @@ class Generator {
     if (column == "kind") {
       return quote + any({"a", "B", "ab", "é", "", "b c"}) + quote;
     }
-    return quote + (column == "name" ? fmt::format("u{}", below(900)) : words(1 + below(5))) + quote;
+    return quote + (column == "name" ? fmt::format("u{}", below(900)) : words(1 + below(5))) +
+           quote;
   }
 
   std::string test() {
@@ -132,7 +137,8 @@ class Generator {
         return fmt::format("match(message, '\"{}\" {}')", words(1 + below(2)),
                            any({"", "", "cach*", "-full", "OR timeout"}));
       case 5:
-        return fmt::format("{} {} {}", any({"few", "many % 50", "length(name)", "hour(ts)", "ratio"}),
+        return fmt::format("{} {} {}",
+                           any({"few", "many % 50", "length(name)", "hour(ts)", "ratio"}),
                            comparison, any({"2", "2.5", "few", "ratio"}));
       case 6:
         return fmt::format("date_trunc('day', ts) {} '2026-03-02'", comparison);
@@ -142,10 +148,9 @@ class Generator {
   }
 
   std::vector<std::string> some_keys() {
-    std::vector<std::string> keys = {"few",          "many",       "ratio",
-                                     "kind",         "name",       "ts",
-                                     "message",      "few > 0",    "upper(kind)",
-                                     "length(name)", "id % 3",     "date_trunc('hour', ts)"};
+    std::vector<std::string> keys = {
+        "few",     "many",    "ratio",       "kind",         "name",   "ts",
+        "message", "few > 0", "upper(kind)", "length(name)", "id % 3", "date_trunc('hour', ts)"};
     std::shuffle(keys.begin(), keys.end(), random_);
     keys.resize(1 + below(2));
     return keys;
@@ -173,9 +178,10 @@ class RandomQueries : public testing::TestWithParam<std::pair<const char*, const
 TEST_P(RandomQueries, GiveThePlainPlansAnswers) {
   Generator generator;
   TestServer server;
-  server.run(fmt::format("CREATE TABLE t (id BIGINT, ts TIMESTAMP, few BIGINT, many BIGINT, "
-                         "ratio DOUBLE, kind VARCHAR, name VARCHAR, message TEXT{}",
-                         GetParam().second));
+  server.run(
+      fmt::format("CREATE TABLE t (id BIGINT, ts TIMESTAMP, few BIGINT, many BIGINT, "
+                  "ratio DOUBLE, kind VARCHAR, name VARCHAR, message TEXT{}",
+                  GetParam().second));
   for (std::size_t write = 0; write < kWrites; ++write) {
     std::string rows;
     // Each write repeats the last ids of the one before, which a keyed table replaces.
@@ -191,7 +197,8 @@ TEST_P(RandomQueries, GiveThePlainPlansAnswers) {
     for (int round = 0; round < kQueriesPerPhase; ++round) {
       const std::string query = generator.query();
       SCOPED_TRACE(fmt::format("{}: {}", name_of(phase), query));
-      ASSERT_NO_THROW(ASSERT_EQ(server.run(query).rows, server.run(query, {.plain_plan = true}).rows));
+      ASSERT_NO_THROW(
+          ASSERT_EQ(server.run(query).rows, server.run(query, {.plain_plan = true}).rows));
     }
   }
 }

@@ -15,6 +15,8 @@
 #include "app/shell/line_editor.h"
 #include "app/wording.h"
 #include "base/printable.h"
+#include "query/function/function.h"
+#include "query/plan/special_function.h"
 #include "sql/script.h"
 
 namespace hermod::app {
@@ -169,6 +171,11 @@ class Shell {
     for (const std::string_view keyword : sql::keywords()) {
       const std::string upper(keyword);
       words.insert(absl::ascii_islower(prefix.back()) ? absl::AsciiStrToLower(upper) : upper);
+    }
+    for (const auto& functions : {query::function_names(), query::listed_names()}) {
+      for (const std::string& function : functions) {
+        words.insert(function + "(");
+      }
     }
     words.insert(names().begin(), names().end());
     std::erase_if(

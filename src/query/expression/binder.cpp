@@ -239,13 +239,20 @@ class NodeBinder {
     return bind_call(*function, std::move(arguments), &scope_);
   }
 
+  [[noreturn]] void fail_misplaced_call() const {
+    const bool makes_rows = node_.name == "range" || node_.name == "generate_series";
+    const std::string_view place =
+        sql::clauses_of(node_).window
+            ? "the select list or QUALIFY, outside other windows and aggregates"
+            : "the select list, HAVING or ORDER BY, outside other aggregates";
+    fail(ErrorCode::kBadRequest, "{}() cannot be used here; it belongs in {}", node_.name,
+         makes_rows ? "FROM" : place);
+  }
+
   [[noreturn]] void fail_unknown_function() const {
     std::vector<std::string> known = scope_.special_function_names();
     if (std::find(known.begin(), known.end(), node_.name) != known.end()) {
-      fail(ErrorCode::kBadRequest,
-           "{}() cannot be used here; put it in the select list, not inside another of its kind, "
-           "and filter by it with {}",
-           node_.name, sql::clauses_of(node_).window ? "QUALIFY" : "HAVING or in an outer query");
+      fail_misplaced_call();
     }
     const std::vector<std::string> scalars = function_names();
     known.insert(known.end(), scalars.begin(), scalars.end());

@@ -88,7 +88,8 @@ ExpressionPtr make_like(ExpressionPtr operand, LikePattern pattern) {
   operand = searchable(std::move(operand), "LIKE");
   if (pattern.shape() == LikePattern::Shape::kWhole) {
     const std::string& piece = pattern.pieces()[0];
-    if (operand->type == Type::kText && !piece.empty()) {
+    // Only a column: in `x::TEXT`, as elsewhere in SQL, TEXT is just a string.
+    if (operand->type == Type::kText && operand->is_input() && !piece.empty()) {
       return make_match({operand}, pattern.escape() ? piece : pattern.text());
     }
     if (!pattern.ignores_case()) {

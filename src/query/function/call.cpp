@@ -76,8 +76,8 @@ const Value& Call::constant(std::size_t index, Type type) {
   if (!argument->is_constant() && inputs_of(*argument).empty()) {
     argument = make_constant(evaluate_constant(argument));
   }
-  if (if_constant(index) == nullptr) {
-    reject(index, "a constant");
+  if (if_constant(index) == nullptr || is(index, Refinement::kList)) {
+    reject(index, "one constant");
   }
   return argument->value;
 }

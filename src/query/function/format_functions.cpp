@@ -4,6 +4,7 @@
 #include <absl/strings/escaping.h>
 #include <fmt/args.h>
 #include <fmt/printf.h>
+#include <openssl/evp.h>
 #include <re2/re2.h>
 #include <simdjson.h>
 
@@ -118,6 +119,16 @@ ExpressionPtr bind_hex(Call& call) {
   });
 }
 
+template <const EVP_MD* (*kAlgorithm)()>
+void digest(std::string& out, Text text) {
+  std::array<unsigned char, EVP_MAX_MD_SIZE> bytes{};
+  unsigned size = 0;
+  if (EVP_Digest(text.data(), text.size(), bytes.data(), &size, kAlgorithm(), nullptr) != 1) {
+    fail(ErrorCode::kUnavailable, "OpenSSL on this server does not offer that digest");
+  }
+  out = absl::BytesToHexString({reinterpret_cast<const char*>(bytes.data()), size});
+}
+
 void url_encode(std::string& out, Text text) {
   for (const char byte : text) {
     if (absl::ascii_isalnum(byte) || Text("-._~").find(byte) != Text::npos) {
@@ -152,6 +163,10 @@ constexpr Function kFunctions[] = {
      per_row<format_bytes>},
     {"hex to_hex", "value", "A BIGINT, or the bytes of a string, in hexadecimal.", "hex(255)", "FF",
      bind_hex},
+    {"md5", "text", "The MD5 digest in hexadecimal.", "left(md5('abc'), 8)", "90015098",
+     per_row<digest<EVP_md5>>},
+    {"sha256", "text", "The SHA-256 digest in hexadecimal.", "left(sha256('abc'), 8)", "ba7816bf",
+     per_row<digest<EVP_sha256>>},
     {"url_encode", "text", "With percent escapes.", "url_encode('a b/é')", "a%20b%2F%C3%A9",
      per_row<url_encode>},
     {"url_decode", "text", "Without them, unless the result would not be UTF-8.",

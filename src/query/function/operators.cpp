@@ -144,7 +144,12 @@ ExpressionPtr bind_subtract(Call& call) {
   if ((call.type_of(0) == Type::kTimestamp || call.type_of(1) == Type::kTimestamp) &&
       !is_numeric(call.type_of(0)) && !is_numeric(call.type_of(1))) {
     return call.giving(Refinement::kInterval).each_row([](Instant end, Instant start) noexcept {
-      return static_cast<double>(WideTime{end.time} - start.time) / kOneSecond;
+      // Microseconds apart, since a double holds those of any interval exactly.
+      const WideTime length = WideTime{end.time} - start.time;
+      const auto microseconds = static_cast<std::int64_t>(length / kOneMicrosecond);
+      const auto rest =
+          static_cast<std::int64_t>(length - WideTime{microseconds} * kOneMicrosecond);
+      return static_cast<double>(microseconds) / 1e6 + static_cast<double>(rest) / 1e9;
     });
   }
   return bind_arithmetic<Subtract>(call.rising_in(0));

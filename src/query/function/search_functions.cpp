@@ -250,7 +250,8 @@ constexpr Function kFunctions[] = {
      "columns or else in all string columns.",
      "match('Connection refused: 10.0.0.1', 'refus* -retry')", "true", bind_match},
     {"like", "text, pattern[, escape]",
-     "`text LIKE pattern`, in which `%` is any run of characters and `_` is one. On TEXT, a "
+     "`text LIKE pattern`, in which `%` is any run of characters and `_` is one. On a TEXT column, "
+     "a "
      "pattern with neither is a `match`.",
      "'/api/users' LIKE '/api/%'", "true", bind_like<LikePattern::Case::kExact>},
     {"ilike", "text, pattern[, escape]", "The same, ignoring case.", "'Échec' ILIKE 'éch_c'",

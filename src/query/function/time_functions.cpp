@@ -97,6 +97,9 @@ ExpressionPtr bind_time_bucket(Call& call) {
     return bind_shifted_buckets(call);
   }
   const TimeZone zone = call.zone_at(2);
+  if (call.is(1, Refinement::kDate) && width->nanoseconds == 0 && zone.is_utc()) {
+    call.giving(Refinement::kDate);
+  }
   return bind_buckets(call, *width, zone,
                       [width, zone](Timestamp time) { return bucket_time(time, *width, zone); });
 }

@@ -143,8 +143,9 @@ void BoundRows::fail_unknown(std::span<const sql::Name> path,
     }
   }
   const sql::Name name = joined_name(path);
+  const std::string suggestion = suggestion_for(name.text, known);
   fail_at(name.position, ErrorCode::kUnknownColumn, R"(there is no column "{}"{})", name.text,
-          suggestion_for(name.text, known));
+          suggestion.empty() && name.quoted ? "; a string takes single quotes" : suggestion);
 }
 
 std::vector<const NamedColumn*> BoundRows::expand(const sql::Expr& star) const {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <random>
+#include <set>
 
 #include "query/plan/tables.h"
 #include "sql/printer.h"
@@ -20,8 +21,9 @@ std::vector<Row> draw_rows(std::size_t count, std::size_t common, std::mt19937& 
   std::vector<Row> rows;
   for (std::size_t id = 0; id < count; ++id) {
     const std::size_t key = id + common >= count ? 0 : 1 + dice() % 6000;
-    rows.push_back(key % 10 == 9 ? Row{number(id), Value(), Value()}
-                                 : Row{number(id), number(key), Value::string(fmt::format("k{}", key))});
+    rows.push_back(key % 10 == 9
+                       ? Row{number(id), Value(), Value()}
+                       : Row{number(id), number(key), Value::string(fmt::format("k{}", key))});
   }
   return rows;
 }
@@ -41,7 +43,7 @@ class Joins : public testing::Test {
   }
 
   /// l.id and r.id where the keys are equal and the ids' sum is no multiple of 3.
-  Lines model(sql::JoinKind kind) const {
+  Lines model(std::string_view kind) const {
     std::multimap<std::int64_t, std::int64_t> ids_by_key;
     for (const Row& row : right) {
       if (!row[1].is_null()) {
@@ -49,16 +51,23 @@ class Joins : public testing::Test {
       }
     }
     Lines lines;
+    std::set<std::int64_t> partners;
     for (const Row& row : left) {
       const std::size_t before = lines.size();
       const auto [first, last] = ids_by_key.equal_range(row[1].is_null() ? -1 : row[1].slot());
       for (auto partner = first; partner != last; ++partner) {
         if ((row[0].slot() + partner->second) % 3 != 0) {
           lines.push_back(fmt::format("{} {}", row[0].slot(), partner->second));
+          partners.insert(partner->second);
         }
       }
-      if (kind == sql::JoinKind::kLeft && lines.size() == before) {
+      if ((kind == "LEFT" || kind == "FULL") && lines.size() == before) {
         lines.push_back(fmt::format("{} NULL", row[0].slot()));
+      }
+    }
+    for (const Row& row : right) {
+      if ((kind == "RIGHT" || kind == "FULL") && !partners.contains(row[0].slot())) {
+        lines.push_back(fmt::format("NULL {}", row[0].slot()));
       }
     }
     std::sort(lines.begin(), lines.end());
@@ -66,13 +75,13 @@ class Joins : public testing::Test {
   }
 
   void expect_model(const QuerySettings& settings, const testing::Matcher<std::string>& plan) {
-    for (const auto kind : {sql::JoinKind::kInner, sql::JoinKind::kLeft}) {
+    for (const char* kind : {"INNER", "LEFT", "RIGHT", "FULL"}) {
+      const Lines expected = model(kind);
       for (const std::string keys : {"l.k = r.k", "r.s = l.s AND l.k = r.k", "l.k = r.k / 1"}) {
-        const std::string query =
-            fmt::format("SELECT l.id, r.id FROM l {} JOIN r ON {} AND (l.id + r.id) % 3 <> 0",
-                        kind == sql::JoinKind::kLeft ? "LEFT" : "INNER", keys);
+        const std::string query = fmt::format(
+            "SELECT l.id, r.id FROM l {} JOIN r ON {} AND (l.id + r.id) % 3 <> 0", kind, keys);
         const Answer answer = tables.run(query, settings);
-        EXPECT_TRUE(answer.sorted() == model(kind)) << query;
+        EXPECT_TRUE(answer.sorted() == expected) << query;
         EXPECT_THAT(answer.plan, plan);
       }
     }
@@ -85,7 +94,8 @@ class Joins : public testing::Test {
   }
 
   std::mt19937 dice{7};
-  const std::vector<Row> left = draw_rows(4000, 2, dice);
+  const std::vector<Row> left = draw_rows(9000, 2, dice);
+  // The smaller side, and so the one that is held.
   // The common key alone is more than fits in a cramped budget.
   const std::vector<Row> right = draw_rows(8000, 4000, dice);
   Tables tables;
@@ -127,7 +137,8 @@ TEST_F(Joins, ComputedColumnsOfAMissingPartnerAreNull) {
 
 TEST_F(Joins, OnKeepsLeftRowsThatWhereWouldDrop) {
   const std::string join = "SELECT l.id, r.id FROM l LEFT JOIN r ON l.id = r.id ";
-  EXPECT_THAT(tables.run(join + "AND l.id = 1 WHERE l.id < 2").sorted(), ElementsAre("0 NULL", "1 1"));
+  EXPECT_THAT(tables.run(join + "AND l.id = 1 WHERE l.id < 2").sorted(),
+              ElementsAre("0 NULL", "1 1"));
   EXPECT_THAT(tables.run(join + "WHERE l.id < 2 AND r.id = 1").rows, ElementsAre("1 1"));
   EXPECT_THAT(tables.run(join + "AND false WHERE l.id = 0").rows, ElementsAre("0 NULL"));
 }
