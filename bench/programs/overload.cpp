@@ -19,7 +19,7 @@ using http::Clock;
 constexpr std::uint64_t kBatchDocuments = 2000;
 constexpr std::chrono::seconds kCalibration = 8s;
 /// Enough that one is free whenever a batch is due, however long the others are kept waiting.
-constexpr int kOverloadingWriters = 400;
+constexpr int kOverloadingWriters = 160;
 constexpr int kReaders = 64;
 
 /// What a dashboard asks. `{}` is the number of a recent document.
@@ -41,8 +41,8 @@ class Traffic {
     Connection(server).sql(fmt::format("CREATE TABLE documents {}", Documents::kColumns));
   }
 
-  /// Together they send a batch every `interval`, or as fast as they can. A refused batch is given
-  /// up.
+  /// Together they send a batch every `interval`, or as fast as they can. A refused one is sent
+  /// again.
   void add_writers(int count, Clock::duration interval) {
     for (int i = 0; i < count; ++i) {
       clients_.push_back(std::async(std::launch::async, [this, interval] { write(interval); }));
@@ -89,24 +89,37 @@ class Traffic {
     return status == 200;
   }
 
+  struct Batch {
+    std::uint64_t first = 0;
+    std::uint64_t sum_of_n = 0;
+    std::string body;
+  };
+
+  void fill(Batch& batch) {
+    batch.first = next_document_.fetch_add(kBatchDocuments);
+    batch.sum_of_n = 0;
+    for (std::uint64_t n = batch.first; n < batch.first + kBatchDocuments; ++n) {
+      documents_.append(n, batch.body);
+      batch.sum_of_n += n;
+    }
+  }
+
   void write(Clock::duration interval) {
     http::Client client(server.endpoint());
-    while (!is_over()) {
-      const std::uint64_t batch = next_batch_++;
-      std::this_thread::sleep_until(std::min(end_, start_ + interval * std::int64_t(batch)));
+    Batch batch;
+    while (true) {
+      std::this_thread::sleep_until(std::min(end_, start_ + interval * next_turn_++));
       if (is_over()) {
         return;
       }
-      std::string body;
-      std::uint64_t sum = 0;
-      for (std::uint64_t n = batch * kBatchDocuments; n < (batch + 1) * kBatchDocuments; ++n) {
-        documents_.append(n, body);
-        sum += n;
+      if (batch.body.empty()) {
+        fill(batch);
       }
-      if (is_served(client, {.target = "/v1/tables/documents/rows", .body = body})) {
+      if (is_served(client, {.target = "/v1/tables/documents/rows", .body = batch.body})) {
         acknowledged_rows += kBatchDocuments;
-        sum_of_n_ += sum;
-        last_acknowledged_ = batch * kBatchDocuments;
+        sum_of_n_ += batch.sum_of_n;
+        last_acknowledged_ = batch.first;
+        batch.body.clear();
       } else {
         refused_rows += kBatchDocuments;
       }
@@ -133,7 +146,8 @@ class Traffic {
   const Documents& documents_;
   const Clock::time_point start_ = Clock::now();
   const Clock::time_point end_;
-  std::atomic<std::uint64_t> next_batch_ = 0;
+  std::atomic<std::int64_t> next_turn_ = 0;
+  std::atomic<std::uint64_t> next_document_ = 0;
   std::atomic<std::uint64_t> last_acknowledged_ = 0;
   std::atomic<std::uint64_t> sum_of_n_ = 0;
   std::mutex mutex_;

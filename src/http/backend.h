@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/memory_budget.h"
+#include "http/turnstile.h"
 
 namespace hermod::cluster {
 class Cluster;
@@ -24,6 +25,8 @@ struct Backend {
   /// For the bodies of writes, and of statements, from before they are read until the reply.
   MemoryBudget& row_memory;
   MemoryBudget& statement_memory;
+  /// Statements pass it while writes pile up. It has a place for each core.
+  Turnstile busy_statements;
   /// What Elasticsearch's shippers are told that they speak to.
   std::string elasticsearch_version;
   /// Null for a server on its own.

@@ -1,6 +1,7 @@
 #include "http/body.h"
 
 #include <algorithm>
+#include <atomic>
 #include <thread>
 
 #include "base/byte_size.h"
@@ -19,6 +20,23 @@ constexpr Clock::duration kMaxWaitForMemory = 5s;
 /// short statement, such as the one that would free it.
 constexpr std::size_t kAlwaysAdmittedBytes = 16 << 10;
 constexpr std::size_t kPieceBytes = 64 << 10;
+
+/// Counts a request among those of the process that wait for memory. Behind so many others it would
+/// wait in vain, and it is better told at once.
+class Waiter {
+ public:
+  Waiter() : has_place_(++count_ <= kMaxWaiters) {}
+  Waiter(const Waiter&) = delete;
+  ~Waiter() { --count_; }
+
+  bool has_place() const { return has_place_; }
+
+ private:
+  static constexpr int kMaxWaiters = 32;
+  static inline std::atomic<int> count_ = 0;
+
+  const bool has_place_;
+};
 
 class BodyReader {
  public:
@@ -91,12 +109,16 @@ class BodyReader {
 
   void wait_for_memory(std::size_t size) {
     const Clock::time_point deadline = Clock::now() + kMaxWaitForMemory;
+    std::optional<Waiter> waiter;
     while (!body_.memory.try_resize(size)) {
-      if (Clock::now() > deadline || request_.client_has_gone()) {
+      if (!waiter) {
+        waiter.emplace();
+      }
+      if (!waiter->has_place() || Clock::now() > deadline || request_.client_has_gone()) {
         fail(ErrorCode::kOverloaded,
              "the server has no memory free for this request; send it again in a moment");
       }
-      std::this_thread::sleep_for(5ms);
+      std::this_thread::sleep_for(10ms);
     }
   }
 

@@ -210,10 +210,11 @@ void Socket::linger(Clock::duration limit) {
   end_tls();
   shutdown(descriptor_, SHUT_WR);
   const Clock::time_point deadline = Clock::now() + limit;
-  std::array<char, 16 << 10> ignored;
+  // With MSG_TRUNC the bytes are dropped, not copied, so these pages are never touched.
+  std::array<char, 256 << 10> ignored;
   ssize_t count = 0;
   do {
-    count = recv(descriptor_, ignored.data(), ignored.size(), 0);
+    count = recv(descriptor_, ignored.data(), ignored.size(), MSG_TRUNC);
   } while (count > 0 && Clock::now() < deadline);
 }
 

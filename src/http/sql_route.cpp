@@ -1,6 +1,7 @@
 #include "http/sql_route.h"
 
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -16,6 +17,7 @@ namespace {
 
 /// A smaller result is sent whole, so that an error anywhere in it still gets its own status.
 constexpr std::size_t kChunkBytes = 256 << 10;
+constexpr std::chrono::seconds kLongestWaitForTurn{1};
 constexpr BodyLimit kStatementLimit = {
     .bytes = sql::kMaxStatementBytes,
     .subject = "a statement",
@@ -72,6 +74,16 @@ class QueryTimer {
   Clock::time_point started_ = Clock::now();
 };
 
+/// The system shares the cores out by thread, so a crowd of readers would leave the few threads
+/// that index and flush next to nothing, just when they are behind.
+std::optional<Turnstile::Turn> yield_to_waiting_writes(Backend& backend) {
+  if (backend.row_memory.used() < backend.row_memory.limit() / 2) {
+    return std::nullopt;
+  }
+  return std::optional<Turnstile::Turn>(std::in_place, backend.busy_statements,
+                                        kLongestWaitForTurn);
+}
+
 }  // namespace
 
 void serve_sql(const Exchange& exchange) {
@@ -101,6 +113,7 @@ void serve_sql(const Exchange& exchange) {
 
   const query::StatementStats stats = [&] {
     const QueryTimer timer;
+    const std::optional<Turnstile::Turn> turn = yield_to_waiting_writes(backend);
     return backend.engine.execute(statement.sql, statement.options, sink);
   }();
   sink.finish(stats);

@@ -26,6 +26,7 @@ Node::Node(const Config& config)
                .engine = engine_,
                .row_memory = body_memory_,
                .statement_memory = memory_.queries,
+               .busy_statements = http::Turnstile(*config.threads),
                .elasticsearch_version = config.elasticsearch_version,
                .cluster = cluster_.get()},
       sampler_([this](metrics::Levels& levels) { report_levels(levels); }) {}
