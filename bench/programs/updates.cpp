@@ -198,7 +198,7 @@ void run_updates() {
   const auto hot_key = [&](std::size_t) {
     return hash_integer(skewed(dice, kCounters)) % kCounters;
   };
-  race("increments on skewed keys", kCounters, kIncrement, draw_rows(3'000'000, hot_key));
+  race("increments on skewed keys", kCounters, kIncrement, draw_rows(2'000'000, hot_key));
 
   constexpr std::size_t kEntities = 10'000'000;
   const auto any_key = [&](std::size_t) { return dice() % kEntities; };

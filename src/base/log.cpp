@@ -1,7 +1,7 @@
 #include "base/log.h"
 
 #include <spdlog/logger.h>
-#include <spdlog/sinks/ansicolor_sink.h>
+#include <spdlog/sinks/stdout_color_sinks.h>
 
 #include <atomic>
 #include <memory>
@@ -19,13 +19,12 @@ constexpr const char* kJsonPattern =
 
 spdlog::logger& logger() {
   // Never destroyed: threads may log while the process exits.
-  static spdlog::logger* const instance = [] {
-    auto* made =
-        new spdlog::logger("hermod", std::make_shared<spdlog::sinks::ansicolor_stderr_sink_mt>());
+  static const auto* const instance = [] {
+    const std::shared_ptr<spdlog::logger> made = spdlog::stderr_color_mt("hermod");
     made->set_pattern(kTextPattern, spdlog::pattern_time_type::utc);
-    return made;
+    return new std::shared_ptr<spdlog::logger>(made);
   }();
-  return *instance;
+  return **instance;
 }
 
 spdlog::level::level_enum to_spdlog(Level level) {

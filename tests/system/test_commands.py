@@ -163,6 +163,15 @@ class ServeTest(SystemTest):
             self.assertEqual(result.returncode, 2)
             self.assertIn(nearest, result.stderr)
 
+    def test_many_more_tables_than_may_be_open(self):
+        server = self.start_server("--open-tables", "2")
+        for n in range(30):
+            server.insert(f"t{n}", [{"n": n}])
+            server.rows(f"FLUSH TABLE t{n}")
+        self.assertEqual([server.value(f"SELECT n FROM t{n}") for n in range(30)], list(range(30)))
+        metrics = server.request("GET", "/metrics").body.decode()
+        self.assertRegex(metrics, r"\nhermod_open_segments [1-4]\n")
+
     def test_a_configuration_file_is_obeyed(self):
         config = self.write_file("hermod.toml", b'allow_host = ["logs.example"]')
         server = self.start_server("--config", config)

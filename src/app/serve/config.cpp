@@ -24,6 +24,7 @@ namespace {
 /// Below this, a few requests of the usual size would not fit.
 constexpr std::size_t kMinMemoryBytes = 64'000'000;
 constexpr std::int64_t kMaxThreads = 1024;
+constexpr std::int64_t kMaxOpenTables = 10'000'000;
 /// Each has a thread.
 constexpr std::int64_t kMaxConnections = 30'000;
 
@@ -85,6 +86,10 @@ void set_memory(Config& config, const std::string& value) {
 
 void set_threads(Config& config, const std::string& value) {
   config.threads = parse_count(value, kMaxThreads);
+}
+
+void set_open_tables(Config& config, const std::string& value) {
+  config.open_tables = parse_count(value, kMaxOpenTables);
 }
 
 void add_admin_token(Config& config, const std::string& value) {
@@ -152,6 +157,8 @@ constexpr std::array kSettings = {
     Setting{{"memory", "SIZE", "A ceiling, as 4GB (half of the machine's or cgroup's)"},
             set_memory},
     Setting{{"threads", "COUNT", "Cores that one query or job may use (all)"}, set_threads},
+    Setting{{"open_tables", "COUNT", "Idle tables that stay open, with their footers (2048)"},
+            set_open_tables},
     Setting{{"storage", "URL", "Where tables are offloaded: s3://, webhdfs:// or file://"},
             set_storage},
     Setting{{"disk_cache", "SIZE", "Local disk for blocks read from storage (up to a tenth of it)"},

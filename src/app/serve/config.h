@@ -23,6 +23,7 @@ struct Config {
   http::Address listen = {.host = "127.0.0.1", .port = 7440};
   std::optional<std::size_t> memory_bytes;
   std::optional<std::size_t> threads;
+  std::size_t open_tables = 2048;
   /// A URL, or empty.
   std::string storage;
   std::optional<std::size_t> disk_cache_bytes;

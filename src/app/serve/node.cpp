@@ -35,6 +35,7 @@ table::DatabaseOptions Node::database_options() {
   return {.directory = *config_.data,
           .memory = memory_,
           .threads = threads_,
+          .max_open_tables = config_.open_tables,
           .remote = remote_options(config_, store_.get())};
 }
 

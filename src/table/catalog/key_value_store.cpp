@@ -103,6 +103,7 @@ rocksdb::Status write_synced(rocksdb::DB& db, rocksdb::WriteBatch& batch) {
 std::shared_ptr<rocksdb::TableFactory> table_factory(std::size_t cache_bytes) {
   rocksdb::BlockBasedTableOptions table;
   table.block_cache = rocksdb::NewLRUCache(cache_bytes, /*num_shard_bits=*/1);
+  table.data_block_index_type = rocksdb::BlockBasedTableOptions::kDataBlockBinaryAndHash;
   table.filter_policy.reset(rocksdb::NewBloomFilterPolicy(10));
   // Filters and indexes grow with the keys, so they too must stay within the cache.
   table.cache_index_and_filter_blocks = true;
@@ -125,6 +126,9 @@ struct KeyValueStore::Settings {
     rocks.create_if_missing = true;
     rocks.compression = rocksdb::kNoCompression;
     rocks.write_buffer_size = std::clamp<std::size_t>(options.cache_bytes / 3, 1 << 20, 32 << 20);
+    // Most keys that are looked up are not among the latest written.
+    rocks.memtable_whole_key_filtering = true;
+    rocks.memtable_prefix_bloom_size_ratio = 0.03;
     rocks.arena_block_size = 256 << 10;
     rocks.target_file_size_base = 16 << 20;
     rocks.level_compaction_dynamic_level_bytes = true;
