@@ -146,13 +146,16 @@ void Log::append(std::span<const NewRecord> records) {
 }
 
 Log::Bounds Log::bounds(const std::string& topic) {
-  Bounds found;
-  // The readers' connection would answer only after its fetch.
-  if (const rd_kafka_resp_err_t failure = rd_kafka_query_watermark_offsets(
-          producer_.get(), topic.c_str(), 0, &found.low, &found.high, kQueryTimeoutMs)) {
-    fail_unavailable(rd_kafka_err2str(failure));
-  }
-  return found;
+  const auto find = [&](std::int64_t which) {
+    // The readers' connection would answer only after its fetch.
+    const ingest::FoundOffset found =
+        ingest::find_offset(producer_.get(), topic, 0, which, kQueryTimeoutMs);
+    if (found.status != RD_KAFKA_RESP_ERR_NO_ERROR) {
+      fail_unavailable(rd_kafka_err2str(found.status));
+    }
+    return found.offset;
+  };
+  return {find(RD_KAFKA_OFFSET_BEGINNING), find(RD_KAFKA_OFFSET_END)};
 }
 
 Log::TopicPtr Log::topic_for_writing(const std::string& name) {

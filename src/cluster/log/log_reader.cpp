@@ -73,9 +73,7 @@ void LogReader::fetch_from(std::int64_t offset) {
   stop_fetching();
   if (topic_ == nullptr) {
     // This finds the leader, which librdkafka would otherwise look for only within a second.
-    Log::Bounds unused;
-    rd_kafka_query_watermark_offsets(log_.consumer_.get(), name_.c_str(), 0, &unused.low,
-                                     &unused.high, kLeaderTimeoutMs);
+    ingest::find_offset(log_.consumer_.get(), name_, 0, RD_KAFKA_OFFSET_END, kLeaderTimeoutMs);
     topic_ = ingest::make_topic(log_.consumer_, name_);
   }
   if (rd_kafka_consume_start_queue(topic_.get(), 0, offset, queue_.get()) != 0) {
@@ -148,8 +146,7 @@ std::optional<LogEntry> LogReader::next(std::chrono::milliseconds timeout) {
     if (known.high > offset_) {
       // Once its queue has been full, librdkafka 2.0 fetches again only when it is woken, or after
       // a second.
-      rd_kafka_query_watermark_offsets(log_.consumer_.get(), name_.c_str(), 0, &known.low,
-                                       &known.high, kWakeTimeoutMs);
+      ingest::find_offset(log_.consumer_.get(), name_, 0, RD_KAFKA_OFFSET_END, kWakeTimeoutMs);
     }
     message.reset(rd_kafka_consume_queue(queue_.get(), static_cast<int>(timeout.count())));
   }

@@ -49,4 +49,20 @@ KafkaTopic make_topic(const KafkaClient& client, const std::string& name) {
   return topic;
 }
 
+FoundOffset find_offset(rd_kafka_t* client, const std::string& topic, std::int32_t partition,
+                        std::int64_t which, int timeout_ms) {
+  const Owned<rd_kafka_topic_partition_list_t, rd_kafka_topic_partition_list_destroy> list(
+      rd_kafka_topic_partition_list_new(1));
+  // The protocol takes the two ends as times.
+  rd_kafka_topic_partition_list_add(list.get(), topic.c_str(), partition)->offset = which;
+  const rd_kafka_resp_err_t status = rd_kafka_offsets_for_times(client, list.get(), timeout_ms);
+  if (status != RD_KAFKA_RESP_ERR_NO_ERROR || list->elems->err != RD_KAFKA_RESP_ERR_NO_ERROR) {
+    return {status != RD_KAFKA_RESP_ERR_NO_ERROR ? status : list->elems->err};
+  }
+  if (list->elems->offset < 0) {
+    return {RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE};
+  }
+  return {.offset = list->elems->offset};
+}
+
 }  // namespace hermod::ingest

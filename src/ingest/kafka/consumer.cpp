@@ -159,11 +159,13 @@ std::optional<std::vector<std::int32_t>> BrokerConsumer::partitions() {
 }
 
 Consumer::Watermarks BrokerConsumer::watermarks(std::int32_t partition) {
-  Watermarks marks;
-  check(rd_kafka_query_watermark_offsets(client_.get(), topic_name_.c_str(), partition, &marks.low,
-                                         &marks.high, kQueryTimeoutMs),
-        "ask for a partition's offsets");
-  return marks;
+  const auto find = [&](std::int64_t which) {
+    const FoundOffset found =
+        find_offset(client_.get(), topic_name_, partition, which, kQueryTimeoutMs);
+    check(found.status, "ask for a partition's offsets");
+    return found.offset;
+  };
+  return {find(RD_KAFKA_OFFSET_BEGINNING), find(RD_KAFKA_OFFSET_END)};
 }
 
 std::int64_t BrokerConsumer::offset_at(std::int32_t partition, Timestamp time) {
@@ -215,9 +217,7 @@ std::optional<std::int64_t> BrokerConsumer::known_end(std::int32_t partition) co
 
 void BrokerConsumer::resume_fetching() {
   for (const auto& [leader, partition] : partition_by_leader_) {
-    Watermarks unused;
-    rd_kafka_query_watermark_offsets(client_.get(), topic_name_.c_str(), partition, &unused.low,
-                                     &unused.high, kWakeTimeoutMs);
+    find_offset(client_.get(), topic_name_, partition, RD_KAFKA_OFFSET_END, kWakeTimeoutMs);
   }
 }
 
