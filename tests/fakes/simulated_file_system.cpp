@@ -337,6 +337,9 @@ void SimulatedFileSystem::rename(const std::string& from, const std::string& to)
 void SimulatedFileSystem::link(const std::string& from, const std::string& to) {
   begin(Operation::kChangeDirectory, to);
   const std::lock_guard lock(mutex_);
+  if (find(to) != nullptr) {
+    fail(ErrorCode::kIo, "cannot link {}: {} exists", from, to);
+  }
   set_entry(to, get(from));
 }
 

@@ -56,6 +56,11 @@ void Model::apply(const Batch& batch) {
   rejects += batch.rejects;
 }
 
+std::uint64_t source_of(table::Database& database, const std::string& table) {
+  const auto source = database.find_object(table::ObjectKind::kSource, table);
+  return source ? source->id : kSource;
+}
+
 Facts facts_of(const Model& model) {
   Facts facts = {fmt::format("{} rejects", model.rejects)};
   for (const auto& [name, table] : model.tables) {
@@ -80,7 +85,7 @@ Facts facts_of(table::Database& database) {
       facts.insert(fmt::format("{} rejects", rows.size()));
       continue;
     }
-    const std::vector<table::SourcePosition> positions = table->positions(kSource);
+    const std::vector<table::SourcePosition> positions = table->positions(source_of(database, name));
     facts.insert(table_fact(name, snapshot->schema().columns().size(),
                             positions.empty() ? -1 : positions.front().next_offset));
     for (const fakes::Row& row : rows) {

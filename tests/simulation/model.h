@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -12,6 +13,7 @@
 
 namespace hermod::simulation {
 
+inline constexpr std::array kTableNames = {"log", "counters", "entities"};
 /// The columns that every simulated table starts with. Those added later stay NULL.
 enum Column : ColumnId { kId, kCount, kTag, kNote, kFirstColumns };
 inline constexpr std::uint64_t kSource = 1;
@@ -54,6 +56,9 @@ struct Model {
 
 /// All that can be seen, a fact a line.
 using Facts = std::multiset<std::string>;
+
+/// The id of the source that has the table's name, or else kSource.
+std::uint64_t source_of(table::Database& database, const std::string& table);
 
 Facts facts_of(const Model& model);
 Facts facts_of(table::Database& database);

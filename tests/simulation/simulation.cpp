@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "simulation/workload.h"
+#include "storage/remote/directory_store.h"
 #include "table/ids.h"
 
 namespace hermod::simulation {
@@ -30,17 +31,25 @@ class Simulation {
         random_(settings.seed),
         disk_(random_()),
         workload_(random_(), clock_, expectation_) {
-    disk_.intercept(
-        [this](Operation operation, const std::string& path) { return judge(operation, path); });
+    if (settings.has_storage) {
+      store_ = storage::open_directory("/storage", storage_disk_);
+    }
+    for (Disk* disk : {&disk_, &storage_disk_}) {
+      disk->intercept(
+          [this](Operation operation, const std::string& path) { return judge(operation, path); });
+    }
   }
 
   Report run() {
     int crash = 0;
     try {
       open("/data");
+      if (store_) {
+        workload_.use_storage(*database_);
+      }
       for (; crash < settings_.crashes; ++crash) {
         work_until_crash();
-        recover();
+        store_ && one_in(3) ? lose_machine() : recover();
       }
       shut_down_and_inspect();
     } catch (const std::exception& error) {
@@ -59,10 +68,12 @@ class Simulation {
       // How often RocksDB reads depends on its random file ids, so these must not count.
       return is_dead() ? Disk::Verdict::kFail : Disk::Verdict::kProceed;
     }
-    if (operation == Operation::kCreate && path.ends_with(".segment")) {
+    if (operation == Operation::kCreate && path.find(".segment") != std::string::npos) {
       workload_.race_with_job(*database_);
     }
-    report_.trace_hash = hash_integer(report_.trace_hash ^ hash_bytes(path));
+    // What follows the dot in a temporary name is random.
+    const std::string_view name(path.data(), path.ends_with(".part") ? path.find('.') : path.size());
+    report_.trace_hash = hash_integer(report_.trace_hash ^ hash_bytes(name));
     const Operation previous = std::exchange(previous_operation_, operation);
     operations_left_ -= operations_left_ > 0 ? 1 : 0;
     if (is_dead() || (failure_odds_ > 0 && one_in(failure_odds_))) {
@@ -88,6 +99,7 @@ class Simulation {
 
   void open(const std::string& directory) {
     database_.reset();
+    const table::RemoteOptions remote{.store = store_.get(), .seed = ++starts_};
     database_.emplace(table::DatabaseOptions{.directory = directory,
                                              .memory = memory_,
                                              .threads = threads_,
@@ -95,7 +107,7 @@ class Simulation {
                                              .clock = clock_,
                                              .jobs = table::JobMode::kManual,
                                              .max_open_tables = 2,
-                                             .binlog_file_bytes = 600});
+                                             .binlog_file_bytes = 600, .remote = remote});
   }
 
   /// False if it failed in a way that the disk explains.
@@ -104,7 +116,7 @@ class Simulation {
       action();
       return true;
     } catch (const Error& error) {
-      const bool is_explained = (error.code() == ErrorCode::kIo && may_fail_) ||
+      const bool is_explained = (error.code() == ErrorCode::kIo && may_fail_) || (error.code() == ErrorCode::kUnavailable && may_fail_ && store_) ||
                                 (error.code() == ErrorCode::kDiskFull && has_been_full_);
       if (!is_explained) {
         throw;
@@ -119,8 +131,8 @@ class Simulation {
   }
 
   void work_until_crash() {
-    operations_left_ = 1 + static_cast<int>(random_() % 400);
-    failure_odds_ = one_in(2) ? 0 : 5 + random_() % 60;
+    operations_left_ = 1 + static_cast<int>(random_() % (store_ ? 1200 : 400));
+    failure_odds_ = one_in(2) ? 0 : 5 + random_() % (store_ ? 300 : 60);
     for (auto steps = random_() % kMostStepsBetweenCrashes; steps > 0; --steps) {
       if (one_in(is_full_ ? 6 : 40)) {
         is_full_ = !is_full_;
@@ -166,17 +178,36 @@ class Simulation {
     if (!one_in(3)) {
       disk_.cut_power(one_in(4) ? Disk::Loss::kAllUnsynced : Disk::Loss::kRandom);
     }
+    if (store_ && one_in(2)) {
+      storage_disk_.cut_power(one_in(4) ? Disk::Loss::kAllUnsynced : Disk::Loss::kRandom);
+    }
   }
 
   void recover() {
     crash();
+    restart();
+    expectation_.check_restarted(facts_of(*database_));
+  }
+
+  void lose_machine() {
+    crash();
+    is_full_ = false;
+    disk_.set_free_bytes(Disk::kUnlimited);
+    storage::remove_tree(disk_, "/data");
+    disk_.sync_directory("/");
+    has_lost_machine_ = true;
+    restart();
+    expectation_.check_adopted(facts_of(*database_));
+    workload_.use_storage(*database_);
+  }
+
+  void restart() {
     while (one_in(5)) {
-      operations_left_ = 1 + static_cast<int>(random_() % 40);
+      operations_left_ = 1 + static_cast<int>(random_() % (store_ ? 120 : 40));
       attempt([&] { open("/data"); });
       crash();
     }
     open("/data");
-    expectation_.check_restarted(facts_of(*database_));
   }
 
   /// A healthy disk must be all that it takes to work again.
@@ -191,7 +222,10 @@ class Simulation {
     open("/data");
     expectation_.check_restarted(facts_of(*database_));
     drop_all_and_find_no_file();
-    if (backup_) {
+    if (store_) {
+      // A backup has no copy of what was offloaded, and that is gone now.
+      find_no_file_in_storage();
+    } else if (backup_) {
       open(backup_->first);
       backup_->second.check_restarted(facts_of(*database_));
     }
@@ -211,9 +245,24 @@ class Simulation {
     }
   }
 
+  void find_no_file_in_storage() {
+    while (database_->run_due_job()) {
+    }
+    for (const std::string& path : storage_disk_.files_under("/storage")) {
+      // Nobody knows of what a lost machine had uploaded for a table's first manifest.
+      if (!has_lost_machine_ || path.find("/0000000001") == std::string::npos ||
+          path.ends_with(".manifest")) {
+        throw std::logic_error(path + " belongs to no table");
+      }
+    }
+  }
+
   const Settings& settings_;
   std::mt19937_64 random_;
   Disk disk_;
+  Disk storage_disk_{settings_.seed};
+  /// Null unless the settings ask for it.
+  std::unique_ptr<storage::ObjectStore> store_;
   fakes::ManualClock clock_;
   MemoryPlan memory_{256 << 20};
   ThreadPool threads_{1};
@@ -230,6 +279,8 @@ class Simulation {
   bool may_fail_ = false;
   bool is_full_ = false;
   bool has_been_full_ = false;
+  bool has_lost_machine_ = false;
+  std::uint64_t starts_ = 0;
 
   std::optional<table::Database> database_;
 };

@@ -25,6 +25,8 @@ struct Sync {
 struct Settings {
   std::uint64_t seed = 0;
   int crashes = 0;
+  /// Tables are also offloaded, to a disk with the same faults, and the machine is sometimes lost.
+  bool has_storage = false;
   /// Picks syncs for the disk to leave out.
   std::function<bool(const Sync&)> skips;
 };

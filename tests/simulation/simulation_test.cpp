@@ -29,13 +29,13 @@ class Crashes : public testing::Test {
   void SetUp() override { spdlog::set_level(spdlog::level::off); }
 };
 
-TEST_F(Crashes, LoseAndDoubleNothing) {
+void run_seeds(std::uint64_t by_default, bool has_storage) {
   const std::uint64_t first = setting("SIMULATION_FIRST_SEED", 0);
-  const std::uint64_t seeds = setting("SIMULATION_SEEDS", 300);
+  const std::uint64_t seeds = setting("SIMULATION_SEEDS", by_default);
   int acknowledged = 0;
   int failed = 0;
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
-    const Report report = simulate({.seed = seed, .crashes = kCrashesPerSeed});
+    const Report report = simulate({.seed = seed, .crashes = kCrashesPerSeed, .has_storage = has_storage});
     if (report.violation) {
       ADD_FAILURE() << *report.violation << "\nTo replay it: ./dev simulate 1 " << seed;
     }
@@ -46,9 +46,17 @@ TEST_F(Crashes, LoseAndDoubleNothing) {
              acknowledged, failed);
 }
 
+TEST_F(Crashes, LoseAndDoubleNothing) {
+  run_seeds(300, /*has_storage=*/false);
+}
+
+TEST_F(Crashes, LoseAndDoubleNothingThatIsOffloaded) {
+  run_seeds(100, /*has_storage=*/true);
+}
+
 TEST_F(Crashes, ASeedReplaysTheSameRun) {
   for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    const Settings settings{.seed = seed, .crashes = kCrashesPerSeed};
+    const Settings settings{.seed = seed, .crashes = kCrashesPerSeed, .has_storage = seed % 2 == 1};
     EXPECT_EQ(simulate(settings).trace_hash, simulate(settings).trace_hash) << seed;
   }
 }
@@ -68,7 +76,7 @@ TEST_F(Crashes, EverySyncIsListed) {
     return false;
   };
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    simulate({.seed = seed, .crashes = kCrashesPerSeed, .skips = note});
+    simulate({.seed = seed, .crashes = kCrashesPerSeed, .has_storage = seed % 4 == 0, .skips = note});
   }
   EXPECT_THAT(unlisted, testing::IsEmpty()) << "add them to syncs.cpp";
 }
@@ -78,9 +86,14 @@ class MissingSync : public Crashes, public testing::WithParamInterface<SyncSite>
 TEST_P(MissingSync, IsNoticed) {
   const auto skips = [&](const Sync& sync) { return GetParam().matches(sync); };
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
-    if (simulate({.seed = seed, .crashes = kCrashesPerSeed, .skips = skips}).violation) {
+    Settings settings{.seed = seed,
+                      .crashes = kCrashesPerSeed,
+                      .has_storage = std::string_view(GetParam().path).starts_with("/storage"),
+                      .skips = skips};
+    if (simulate(settings).violation) {
       // Otherwise the missing sync might not be the cause.
-      EXPECT_FALSE(simulate({.seed = seed, .crashes = kCrashesPerSeed}).violation);
+      settings.skips = nullptr;
+      EXPECT_FALSE(simulate(settings).violation);
       fmt::print("noticed by seed {}\n", seed);
       return;
     }

@@ -40,6 +40,14 @@ const std::vector<SyncSite>& sync_sites() {
       {"CatalogCurrent", kSync, "/data/catalog/*.dbtmp"},
       {"CatalogNames", kSyncDirectory, "/data/catalog"},
 
+      {"StorageFolders", kSyncDirectory, "/storage"},
+      {"StorageTableFolder", kSyncDirectory, "/storage/tables"},
+      {"StorageSubfolders", kSyncDirectory, "/storage/tables/*"},
+      {"StoredFile", kSync, "/storage/tables/*/files/*"},
+      {"StoredFileNames", kSyncDirectory, "/storage/tables/*/files"},
+      {"StoredManifest", kSync, "/storage/tables/*/manifests/*"},
+      {"StoredManifestNames", kSyncDirectory, "/storage/tables/*/manifests"},
+
       {"BackupsDirectory", kSyncDirectory, "/data", ""},
       {"BackupDirectory", kSyncDirectory, "/data/scratch/backup"},
       {"BackupBinlog", kSync, "/data/scratch/backup/binlog/*"},

@@ -14,7 +14,6 @@ namespace {
 using table::RowOperation;
 using Outcome = table::WriteResult::Outcome;
 
-constexpr std::array kTableNames = {"log", "counters", "entities"};
 /// Few, so that writes meet on them.
 constexpr int kKeys = 24;
 
@@ -38,12 +37,12 @@ table::TableDefinition definition_of(const std::string& name) {
   return definition;
 }
 
-std::optional<std::int64_t> stored_offset(table::Table& table) {
-  const std::vector<table::SourcePosition> positions = table.positions(kSource);
+std::optional<std::int64_t> stored_offset(table::Table& table, std::uint64_t source) {
+  const std::vector<table::SourcePosition> positions = table.positions(source);
   return positions.empty() ? std::nullopt : std::optional(positions.front().next_offset);
 }
 
-table::Write write_of(table::Table& table, const Batch& batch) {
+table::Write write_of(table::Table& table, std::uint64_t source, const Batch& batch) {
   table::Write write{.decoded_against = table.schema(), .idempotency_key = batch.idempotency_key};
   std::vector<fakes::Row> values;
   std::vector<fakes::Row> increments;
@@ -58,7 +57,7 @@ table::Write write_of(table::Table& table, const Batch& batch) {
   write.rejects.resize(batch.rejects, {"origin", "reason", "raw"});
   if (batch.next_offset) {
     write.advances = {
-        {stored_offset(table), {.source = kSource, .next_offset = *batch.next_offset}}};
+        {stored_offset(table, source), {.source = source, .next_offset = *batch.next_offset}}};
   }
   return write;
 }
@@ -78,6 +77,17 @@ std::string Workload::any_table_name() {
   return kTableNames[below(kTableNames.size())];
 }
 
+void Workload::use_storage(table::Database& database) {
+  has_storage_ = true;
+  expectation_.mark();
+  // Only the positions of real sources are adopted.
+  for (const char* name : kTableNames) {
+    if (source_of(database, name) == kSource) {
+      database.create_object(table::ObjectKind::kSource, name, "");
+    }
+  }
+}
+
 void Workload::step(table::Database& database) {
   struct Choice {
     int weight;
@@ -95,6 +105,10 @@ void Workload::step(table::Database& database) {
   const table::TablePtr table = database.find_table(name);
   if (table == nullptr) {
     create(database, name);
+    return;
+  }
+  if (has_storage_ && below(8) == 0) {
+    offload({database, *table});
     return;
   }
   const auto add_weight = [](int sum, const Choice& choice) { return sum + choice.weight; };
@@ -119,7 +133,7 @@ void Workload::race_with_job(table::Database& database) {
     }
   } catch (const Error& error) {
     // Another thread's failure is not the job's.
-    if (error.code() != ErrorCode::kIo && error.code() != ErrorCode::kDiskFull) {
+    if (error.code() != ErrorCode::kIo && error.code() != ErrorCode::kDiskFull && error.code() != ErrorCode::kUnavailable) {
       throw;
     }
   }
@@ -143,7 +157,10 @@ void Workload::run_statement(const std::function<void()>& statement,
 }
 
 void Workload::create(table::Database& database, const std::string& name) {
-  const table::TableDefinition definition = definition_of(name);
+  table::TableDefinition definition = definition_of(name);
+  if (has_storage_ && below(2) == 0) {
+    definition.options.offload_after = std::chrono::seconds(below(60));
+  }
   run_statement([&] { database.create_table(definition); },
                 [&](Model& model) { model.tables[name] = {.has_key = definition.has_key()}; });
 }
@@ -169,9 +186,10 @@ void Workload::write(const Target& target) {
     batch.idempotency_key = std::to_string(random_());
     resendable_.push_back(batch);
   } else if (origin == 1) {
-    batch.next_offset = stored_offset(table).value_or(0) + 1 + below(9);
+    const std::uint64_t source = source_of(target.database, batch.table);
+    batch.next_offset = stored_offset(table, source).value_or(0) + 1 + below(9);
   }
-  send(table, batch);
+  send(target, batch);
 }
 
 void Workload::resend(const Target& target) {
@@ -181,14 +199,15 @@ void Workload::resend(const Target& target) {
   const std::int64_t age = below(std::min<std::size_t>(resendable_.size(), 6));
   const Batch batch = resendable_[resendable_.size() - 1 - age];
   if (const table::TablePtr table = target.database.find_table(batch.table)) {
-    send(*table, batch);
+    send({target.database, *table}, batch);
   }
 }
 
-void Workload::send(table::Table& table, const Batch& batch) {
+void Workload::send(const Target& target, const Batch& batch) {
+  const std::uint64_t source = source_of(target.database, batch.table);
   Outcome outcome{};
   try {
-    outcome = table.write(write_of(table, batch)).outcome;
+    outcome = target.table.write(write_of(target.table, source, batch)).outcome;
   } catch (const Error&) {
     expectation_.failed_to_write(batch);
     throw;
@@ -249,6 +268,12 @@ void Workload::flush(const Target& target) {
 
 void Workload::optimize(const Target& target) {
   run_job([&] { target.table.optimize(); });
+}
+
+void Workload::offload(const Target& target) {
+  const std::size_t before = expectation_.mark();
+  run_job([&] { target.database.offload(target.table.name()); });
+  expectation_.offloaded(target.table.name(), before);
 }
 
 void Workload::let_time_pass(const Target& target) {

@@ -18,6 +18,8 @@ class Workload {
   Workload(std::uint64_t seed, fakes::ManualClock& clock, Expectation& expectation)
       : random_(seed), clock_(clock), expectation_(expectation) {}
 
+  /// From now on it also offloads. Call again for each new data directory.
+  void use_storage(table::Database& database);
   void step(table::Database& database);
   /// Call when a job starts to write a segment. It may slip in a write and a commit, as another
   /// thread would.
@@ -33,7 +35,7 @@ class Workload {
   std::string any_table_name();
 
   void create(table::Database& database, const std::string& name);
-  void send(table::Table& table, const Batch& batch);
+  void send(const Target& target, const Batch& batch);
   /// For what must change no answer, whether it fails or not. Writes race with it.
   void run_job(const std::function<void()>& job);
   /// For what takes effect wholly or, if it fails, perhaps not at all.
@@ -47,6 +49,7 @@ class Workload {
   void commit(const Target& target);
   void flush(const Target& target);
   void optimize(const Target& target);
+  void offload(const Target& target);
   /// Runs every periodic job that becomes due.
   void let_time_pass(const Target& target);
   void add_column(const Target& target);
@@ -58,6 +61,7 @@ class Workload {
   Expectation& expectation_;
   std::vector<Batch> resendable_;
   bool is_in_job_ = false;
+  bool has_storage_ = false;
 };
 
 }  // namespace hermod::simulation

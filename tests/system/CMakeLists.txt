@@ -2,7 +2,10 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 add_executable(kafka_broker kafka_broker.cpp)
 target_link_libraries(kafka_broker PRIVATE hermod_ingest)
-set_target_properties(kafka_broker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_executable(store_shell store_shell.cpp)
+target_link_libraries(store_shell PRIVATE hermod_storage)
+set_target_properties(kafka_broker store_shell PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 file(GLOB suites CONFIGURE_DEPENDS test_*.py)
 foreach(suite ${suites})

@@ -77,6 +77,7 @@ class Server:
         self.data = folder / "data"
         self.log = folder / "log"
         self.flags = flags
+        self.environment = CLEAN_ENVIRONMENT
         self.port = 0
         self.token = None
 
@@ -85,7 +86,7 @@ class Server:
         command = [BUILD / "hermod", "serve", "--data", self.data, *self.flags]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen([*command, "--listen", f"127.0.0.1:{self.port}"],
-                                            stdout=log, stderr=log, env=CLEAN_ENVIRONMENT)
+                                            stdout=log, stderr=log, env=self.environment)
         self.port = int(wait_for(self._announcement, "the server to start")[1])
 
     def _announcement(self):

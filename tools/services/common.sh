@@ -44,15 +44,20 @@ start() {
   children+=($!)
 }
 
-# serve URL COMMAND...: prints the URL once the command succeeds, and waits for SIGTERM.
-serve() {
+# wait_until COMMAND...
+wait_until() {
   SECONDS=0
-  until "${@:2}"; do
+  until "$@"; do
     if (($(jobs -rp | wc -l) < ${#children[@]} || SECONDS > 180)); then
       die "it did not start: see the logs in $directory"
     fi
     sleep 0.1
   done
+}
+
+# serve URL COMMAND...: prints the URL once the command succeeds, and waits for SIGTERM.
+serve() {
+  wait_until "${@:2}"
   echo "$1"
   wait -n || true
   die "it ended by itself: see the logs in $directory"

@@ -1,0 +1,1 @@
+hermod_test(storage hermod_storage)
