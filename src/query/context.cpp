@@ -14,11 +14,17 @@ constexpr auto kWorkWorthHelpers = std::chrono::microseconds(100);
 /// Asking after the client is a system call.
 constexpr auto kClientCheckInterval = std::chrono::milliseconds(100);
 
+/// No more than the shared budget, so that an operator can plan by the limit.
+std::size_t memory_limit_of(const QuerySettings& settings) {
+  const MemoryBudget* shared = settings.shared_memory;
+  return std::min(settings.memory_limit, shared != nullptr ? shared->limit() : settings.memory_limit);
+}
+
 }  // namespace
 
 QueryContext::QueryContext(QuerySettings settings)
     : settings_(std::move(settings)),
-      memory_(settings_.memory_limit, settings_.shared_memory),
+      memory_(memory_limit_of(settings_), settings_.shared_memory),
       started_(Clock::now()),
       next_client_check_(started_ + kClientCheckInterval) {}
 

@@ -176,6 +176,23 @@ Vector copy_strings(const Vector& flat) {
   return copy;
 }
 
+std::vector<Batch> blank_batches(std::size_t rows, std::size_t columns) {
+  std::vector<Batch> batches;
+  for (std::size_t first = 0; first < rows; first += kBatchRows) {
+    batches.push_back({std::min(kBatchRows, rows - first), std::vector<Vector>(columns)});
+  }
+  return batches;
+}
+
+/// A column at a time, since one may fit the cache where all do not.
+void gather_column(const Vector& source, std::span<const std::uint32_t> rows, std::size_t column,
+                   std::span<Batch> batches) {
+  for (Batch& batch : batches) {
+    batch.columns[column] = source.take(rows.first(batch.row_count));
+    rows = rows.subspan(batch.row_count);
+  }
+}
+
 }  // namespace
 
 Batch concatenate(std::vector<BatchSlice> slices, const Workers& workers) {
@@ -187,32 +204,48 @@ Batch concatenate(std::vector<BatchSlice> slices, const Workers& workers) {
     joined.row_count += slice.count;
   }
   for (std::size_t column = 0; column < slices.front().batch.columns.size(); ++column) {
-    std::vector<Piece> pieces;
-    pieces.reserve(slices.size());
-    std::size_t target = 0;
-    for (BatchSlice& slice : slices) {
-      pieces.push_back({std::move(slice.batch.columns[column]), slice.first, slice.count, target});
-      target += slice.count;
-    }
-    joined.columns.push_back(ColumnJoiner(std::move(pieces), workers).join());
+    joined.columns.push_back(join_column(slices, column, workers));
   }
   return joined;
 }
 
+Vector join_column(std::span<BatchSlice> slices, std::size_t column, const Workers& workers) {
+  std::vector<Piece> pieces;
+  pieces.reserve(slices.size());
+  std::size_t target = 0;
+  for (BatchSlice& slice : slices) {
+    pieces.push_back({std::move(slice.batch.columns[column]), slice.first, slice.count, target});
+    target += slice.count;
+  }
+  return ColumnJoiner(std::move(pieces), workers).join();
+}
+
 std::vector<Batch> gather(const Batch& source, std::size_t columns,
                           std::span<const std::uint32_t> rows, const Workers& workers) {
-  constexpr std::size_t kBatchesPerWorker = 8;
-  std::vector<Batch> batches((rows.size() + kBatchRows - 1) / kBatchRows);
-  const Workers busy = workers.at_most(batches.size() / kBatchesPerWorker);
-  busy.for_each(batches.size(), [&](std::size_t index, std::size_t /*worker*/) {
-    const std::size_t first = index * kBatchRows;
-    Batch& batch = batches[index];
-    batch.row_count = std::min(kBatchRows, rows.size() - first);
-    batch.columns.reserve(columns);
-    for (std::size_t column = 0; column < columns; ++column) {
-      batch.columns.push_back(source.columns[column].take(rows.subspan(first, batch.row_count)));
+  constexpr std::size_t kLeastBatchesPerTask = 8;
+  constexpr std::size_t kTasksPerWorker = 4;
+  std::vector<Batch> batches = blank_batches(rows.size(), columns);
+  const Workers busy = workers.at_most(batches.size() / kLeastBatchesPerTask);
+  const std::size_t parts = busy.count() == 1 ? 1 : 1 + busy.count() * kTasksPerWorker / (columns + 1);
+  busy.for_each(columns * parts, [&](std::size_t task, std::size_t /*worker*/) {
+    const std::size_t column = task / parts;
+    const std::size_t first = batches.size() * (task % parts) / parts;
+    const std::size_t end = batches.size() * (task % parts + 1) / parts;
+    if (first < end) {
+      gather_column(source.columns[column], rows.subspan(first * kBatchRows), column,
+                    std::span(batches).subspan(first, end - first));
     }
   });
+  return batches;
+}
+
+std::vector<Batch> gather(std::vector<BatchSlice> slices, const Batch& joined, std::size_t columns,
+                          std::span<const std::uint32_t> rows) {
+  std::vector<Batch> batches = blank_batches(rows.size(), columns);
+  for (std::size_t column = 0; column < columns; ++column) {
+    const Vector& known = joined.columns[column];
+    gather_column(known.size() > 0 ? known : join_column(slices, column), rows, column, batches);
+  }
   return batches;
 }
 

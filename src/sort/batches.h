@@ -45,9 +45,17 @@ std::size_t count_leading(const BatchSlice& slice, const Test& passes) {
 /// rows. There is at least one slice.
 Batch concatenate(std::vector<BatchSlice> slices, const Workers& workers = {});
 
+/// One column of that. It is taken out of the slices.
+Vector join_column(std::span<BatchSlice> slices, std::size_t column, const Workers& workers = {});
+
 /// The given rows of the first `columns` columns, in batches of kBatchRows.
 std::vector<Batch> gather(const Batch& source, std::size_t columns,
                           std::span<const std::uint32_t> rows, const Workers& workers = {});
+
+/// The same for rows that are numbered through some slices, on the calling thread. `joined` has the
+/// columns that were taken out of them already, and default vectors for the others.
+std::vector<Batch> gather(std::vector<BatchSlice> slices, const Batch& joined, std::size_t columns,
+                          std::span<const std::uint32_t> rows);
 
 /// With copies of its flat strings, so that it keeps no more alive than bytes_held() says.
 Batch with_own_strings(Batch batch);

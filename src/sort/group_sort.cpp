@@ -23,25 +23,29 @@ constexpr int kDirectCodeBits = 13;
 /// The groups of one chunk of rows, by id.
 class ChunkGroups {
  public:
-  /// Finds the group of each row. False if there are too many.
+  /// Counts the rows of each group, and notes each row's group unless `ids` is null. False if there
+  /// are too many.
   bool count(const KeyPacker& packer, std::span<const std::uint32_t> rows, GroupId* ids) {
     const bool direct = packer.bits() <= kDirectCodeBits;
     if (direct) {
       codes.resize(std::size_t{1} << packer.bits());
       std::iota(codes.begin(), codes.end(), 0);
     }
-    std::array<std::uint64_t, 1024> packed;
-    for (std::size_t first = 0; first < rows.size(); first += packed.size()) {
-      const std::size_t size = std::min(packed.size(), rows.size() - first);
-      packer.pack(rows.subspan(first, size), packed.data());
-      if (direct) {
-        std::copy_n(packed.begin(), size, ids + first);
-      } else if (!look_up({packed.data(), size}, ids + first)) {
+    std::array<std::uint64_t, 1024> room;
+    for (std::size_t first = 0; first < rows.size(); first += room.size()) {
+      const std::span step(room.data(), std::min(room.size(), rows.size() - first));
+      packer.pack(rows.subspan(first, step.size()), step.data());
+      if (!direct && !turn_into_ids(step)) {
         return false;
       }
       cursors.resize(codes.size());
-      for (const GroupId id : std::span(ids + first, size)) {
-        ++cursors[id];
+      members.resize(codes.size());
+      for (std::size_t index = 0; index < step.size(); ++index) {
+        ++cursors[step[index]];
+        members[step[index]] = rows[first + index];
+      }
+      if (ids != nullptr) {
+        std::copy(step.begin(), step.end(), ids + first);
       }
     }
     return true;
@@ -50,15 +54,17 @@ class ChunkGroups {
   std::vector<std::uint64_t> codes;
   /// First the number of the group's rows, then where its next row goes.
   std::vector<std::uint32_t> cursors;
+  /// One of each group's rows.
+  std::vector<std::uint32_t> members;
 
  private:
-  bool look_up(std::span<const std::uint64_t> packed, GroupId* ids) {
-    for (const std::uint64_t code : packed) {
+  bool turn_into_ids(std::span<std::uint64_t> packed) {
+    for (std::uint64_t& code : packed) {
       const auto [entry, is_new] = id_of_code_.try_emplace(code, codes.size());
       if (is_new) {
         codes.push_back(code);
       }
-      *ids++ = entry->second;
+      code = entry->second;
     }
     return codes.size() <= kMaxSortGroups;
   }
@@ -66,27 +72,40 @@ class ChunkGroups {
   absl::flat_hash_map<std::uint64_t, GroupId> id_of_code_;
 };
 
+/// The rows of one group within one chunk, and where they go.
+struct Share {
+  std::uint64_t code = 0;
+  std::uint32_t chunk = 0;
+  GroupId id = 0;
+  std::uint32_t first = 0;
+  std::uint32_t count = 0;
+};
+
 /// Turns counts into positions: by code, and within a code by chunk, which keeps the sort stable.
-void assign_places(std::vector<ChunkGroups>& chunks) {
-  std::vector<std::tuple<std::uint64_t, std::uint32_t, GroupId>> shares;
+std::vector<Share> assign_places(std::vector<ChunkGroups>& chunks) {
+  std::vector<Share> shares;
   for (std::uint32_t chunk = 0; chunk < chunks.size(); ++chunk) {
+    const auto before = std::ssize(shares);
     for (std::size_t id = 0; id < chunks[chunk].codes.size(); ++id) {
-      if (chunks[chunk].cursors[id] != 0) {
-        shares.emplace_back(chunks[chunk].codes[id], chunk, id);
+      if (const std::uint32_t count = chunks[chunk].cursors[id]; count != 0) {
+        shares.push_back({chunks[chunk].codes[id], chunk, static_cast<GroupId>(id), 0, count});
       }
     }
+    std::ranges::sort(std::span(shares).subspan(before), {}, &Share::code);
+    std::ranges::inplace_merge(shares, shares.begin() + before, {}, &Share::code);
   }
-  std::sort(shares.begin(), shares.end());
   std::uint32_t place = 0;
-  for (const auto& [code, chunk, id] : shares) {
-    place += std::exchange(chunks[chunk].cursors[id], place);
+  for (Share& share : shares) {
+    share.first = std::exchange(place, place + share.count);
+    chunks[share.chunk].cursors[share.id] = share.first;
   }
+  return shares;
 }
 
 }  // namespace
 
 std::optional<Permutation> order_rows_by_groups(const Batch& rows, SortKeys keys,
-                                                const Workers& workers) {
+                                                const Workers& workers, TiedRows ties) {
   Permutation order(rows.row_count);
   if (order.empty()) {
     return order;
@@ -100,11 +119,12 @@ std::optional<Permutation> order_rows_by_groups(const Batch& rows, SortKeys keys
     return std::nullopt;
   }
 
-  Buffer<GroupId> ids(order.size());
+  Buffer<GroupId> ids(ties == TiedRows::kDistinct ? order.size() : 0);
   std::vector<ChunkGroups> groups(chunks.count());
   std::atomic<bool> too_many = false;
   chunks.for_each([&](std::size_t chunk, std::size_t first, std::size_t count) {
-    if (too_many || !groups[chunk].count(packer, {&order[first], count}, &ids[first])) {
+    GroupId* own_ids = ids.empty() ? nullptr : &ids[first];
+    if (too_many || !groups[chunk].count(packer, {&order[first], count}, own_ids)) {
       too_many = true;
     }
   });
@@ -112,7 +132,13 @@ std::optional<Permutation> order_rows_by_groups(const Batch& rows, SortKeys keys
     return std::nullopt;
   }
 
-  assign_places(groups);
+  const std::vector<Share> shares = assign_places(groups);
+  if (ties == TiedRows::kAlike) {
+    for (const Share& share : shares) {
+      std::fill_n(&order[share.first], share.count, groups[share.chunk].members[share.id]);
+    }
+    return order;
+  }
   chunks.for_each([&](std::size_t chunk, std::size_t first, std::size_t count) {
     std::uint32_t* cursors = groups[chunk].cursors.data();
     for (std::size_t row = first; row < first + count; ++row) {

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "sort/chunks.h"
+#include "sort/key_kernels.h"
 
 namespace hermod::sort {
 namespace {
@@ -49,11 +50,8 @@ void convert_rows(const Vector& source, Rows rows, OrderedKey* keys, const Conve
   }
 }
 
-KeyRange range_of(std::span<const OrderedKey> keys, KeyRange range) {
-  for (const OrderedKey key : keys) {
-    range.include(key);
-  }
-  return range;
+bool are_consecutive(Rows rows) {
+  return rows.back() - rows.front() + 1 == rows.size();
 }
 
 }  // namespace
@@ -92,7 +90,7 @@ void KeyPacker::Field::measure(Rows rows, const Workers& workers) {
     for_each_step(rows.subspan(first, count), [&](std::size_t, Rows step) {
       const OrderedKey* keys = load(step, room.data());
       if (nulls == nullptr) {
-        seen = range_of({keys, step.size()}, seen);
+        seen = range_with(seen, {keys, step.size()});
         return;
       }
       for (std::size_t index = 0; index < step.size(); ++index) {
@@ -118,9 +116,11 @@ const OrderedKey* KeyPacker::Field::load(Rows rows, OrderedKey* room) const {
     convert_rows<std::string_view>(*values, rows, room, [this](std::string_view text) {
       return key_of_string(text.substr(std::min(shared_bytes, text.size())));
     });
+  } else if (values->type() == Type::kDouble && are_consecutive(rows)) {
+    keys_of_doubles({values->values<double>() + rows.front(), rows.size()}, room);
   } else if (values->type() == Type::kDouble) {
     convert_rows<double>(*values, rows, room, [](double value) { return key_of_double(value); });
-  } else if (rows.back() - rows.front() + 1 == rows.size()) {
+  } else if (are_consecutive(rows)) {
     return values->values<std::int64_t>() + rows.front();
   } else {
     convert_rows<std::int64_t>(*values, rows, room, [](std::int64_t value) { return value; });
@@ -141,16 +141,19 @@ void KeyPacker::Field::append(Rows rows, std::uint64_t* codes) const {
   }
   std::array<OrderedKey, kStepRows> room;
   const OrderedKey* keys = load(rows, room.data());
-  // Inverting all bits reverses the order.
-  const OrderedKey flip = ordering.descending() ? -1 : 0;
-  const auto origin = static_cast<std::uint64_t>(ordering.descending() ? ~range.max : range.min);
-  const int dropped = dropped_bits;
-  // A field of 64 bits is alone, so there is nothing to shift.
-  const int shift = value_bits % 64;
+  const KeyCoding coding{
+      .flip = ordering.descending() ? -1 : 0,
+      .origin = static_cast<std::uint64_t>(ordering.descending() ? ~range.max : range.min),
+      .dropped_bits = dropped_bits,
+      // A field of 64 bits is alone, so there is nothing to shift.
+      .shift = value_bits % 64};
+  if (nulls == nullptr) {
+    append_keys({keys, rows.size()}, coding, codes);
+    return;
+  }
   for (std::size_t index = 0; index < rows.size(); ++index) {
-    const std::uint64_t distance = static_cast<std::uint64_t>(keys[index] ^ flip) - origin;
-    const bool is_null = nulls != nullptr && nulls[rows[index]] != 0;
-    codes[index] = codes[index] << shift | (is_null ? 0 : distance >> dropped);
+    const bool is_null = nulls[rows[index]] != 0;
+    codes[index] = codes[index] << coding.shift | (is_null ? 0 : coding.bits_of(keys[index]));
   }
 }
 

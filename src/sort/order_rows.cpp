@@ -10,6 +10,7 @@
 #include "sort/chunks.h"
 #include "sort/key_packer.h"
 #include "sort/words.h"
+#include "sort/key_kernels.h"
 
 namespace hermod::sort {
 namespace {
@@ -74,26 +75,22 @@ class RowSorter {
 
   void pack(const KeyPacker& packer, Group group) {
     constexpr std::size_t kCachedRows = 2048;
-    const int row_bits = row_bits_;
     for (std::size_t done = 0; done < group.count; done += kCachedRows) {
       const Group step{group.first + done, std::min(kCachedRows, group.count - done)};
       const std::span<const std::uint32_t> rows = part(rows_, step);
       Word* words = &words_[step.first];
       packer.pack(rows, words);
-      for (std::size_t index = 0; index < rows.size(); ++index) {
-        words[index] = words[index] << row_bits | rows[index];
-      }
+      append_rows(rows, row_bits_, words);
     }
   }
 
   /// Stores the order of sorted words, and lists the ties that `group.first_key` on must decide.
   void unpack(std::span<const Word> sorted, Group group, std::vector<Group>& ties) {
-    const Word row_mask = (Word{1} << row_bits_) - 1;
-    std::transform(sorted.begin(), sorted.end(), &rows_[group.first],
-                   [row_mask](Word word) { return static_cast<std::uint32_t>(word & row_mask); });
+    rows_of_words(sorted, row_bits_, &rows_[group.first]);
     if (group.first_key == keys_.size()) {
       return;
     }
+    const Word row_mask = (Word{1} << row_bits_) - 1;
     const auto tied = [row_mask](Word left, Word right) { return (left ^ right) <= row_mask; };
     auto next = sorted.begin();
     while ((next = std::adjacent_find(next, sorted.end(), tied)) != sorted.end()) {
@@ -133,7 +130,7 @@ class RowSorter {
       const KeyPacker packer = make_packer(group, Workers());
       pack(packer, group);
       group.first_key += packer.whole_keys();
-      unpack(sort_words(part(words_, group), part(scratch_, group)), group, groups);
+      unpack(sort_words(part(words_, group), row_bits_, part(scratch_, group)), group, groups);
     }
   }
 
@@ -150,7 +147,7 @@ class RowSorter {
                          group.first_key + packer.whole_keys()};
       if (wanted_.overlaps(bucket.first, bucket.count)) {
         std::vector<Group> ties;
-        unpack(sort_words(part(scratch_, bucket), part(words_, bucket)), bucket, ties);
+        unpack(sort_words(part(scratch_, bucket), row_bits_, part(words_, bucket)), bucket, ties);
         sort_small_groups(std::move(ties));
       }
     });

@@ -58,6 +58,7 @@ class PrefixSorter final : public BatchStream {
     Batch batch = front.batch.slice(front.first, count);
     sorter.add(batch);
     request_.wanted = request_.wanted.after(count);
+    rows_cut_ += count;
     return batch;
   }
 
@@ -90,10 +91,12 @@ class PrefixSorter final : public BatchStream {
     const std::size_t tasks =
         std::clamp<std::size_t>(rows / kPieceRows, 1, request_.workers.count() * kPiecesPerWorker);
     std::mutex mutex;
+    const std::uint64_t enough_rows = rows_cut_ + rows;
     request_.workers.for_each(tasks, [&](std::size_t /*task*/, std::size_t /*worker*/) {
       std::unique_lock lock(mutex);
       const bool is_crowded = resources_.memory->used() > resources_.memory->limit() / 4;
-      if (is_crowded && !pieces_.empty()) {
+      const bool has_enough = rows_cut_ >= enough_rows && pieces_.size() >= tasks / 2;
+      if ((is_crowded || has_enough) && !pieces_.empty()) {
         return;
       }
       const std::unique_ptr<Sorter> sorter = cut_piece(std::clamp(rows, kBatchRows, kPieceRows));
@@ -115,6 +118,7 @@ class PrefixSorter final : public BatchStream {
   const SortResources resources_;
   std::deque<BatchSlice> buffer_;
   std::deque<Piece> pieces_;
+  std::uint64_t rows_cut_ = 0;
 };
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace hermod::sort {
 namespace {
 
 /// A window of this many rows is merged within a core's cache.
-constexpr std::size_t kWindowRows = std::size_t{16} * 1024;
+const std::size_t kWindowRows = atoi(getenv("WIN") ?: "16") * 1024;
 
 /// A run and the rows that have been read from it but not yet merged.
 struct Cursor {
@@ -189,9 +189,14 @@ class RunMerger final : public BatchStream {
 
   std::vector<Batch> merge(Window window) const {
     if (window.run_count > 1) {
-      const Batch rows = concatenate(std::move(window.slices));
-      const Permutation order = order_rows(rows, request_.keys, Workers(), window.wanted);
-      return gather(rows, request_.output_columns, order);
+      Batch keys{window.row_count, std::vector<Vector>(window.slices.front().batch.columns.size())};
+      for (const SortKey& key : request_.keys) {
+        if (keys.columns[key.column].size() == 0) {
+          keys.columns[key.column] = join_column(window.slices, key.column);
+        }
+      }
+      const Permutation order = order_rows(keys, request_.keys, Workers(), window.wanted);
+      return gather(std::move(window.slices), keys, request_.output_columns, order);
     }
     std::vector<Batch> batches;
     for (BatchSlice& slice : window.slices) {

@@ -12,6 +12,22 @@ namespace {
 /// A run may always grow this far, so that a sort makes progress when others hold the budget.
 constexpr std::size_t kLeastRunBytes = std::size_t{256} * 1024;
 
+/// The rest is for the batches on their way in and out.
+std::size_t share_of(const MemoryBudget& memory) {
+  return memory.limit() / 4 * 3;
+}
+
+TiedRows tied_rows_of(const Batch& rows, const SortRequest& request) {
+  for (std::size_t column = 0; column < std::min(request.output_columns, rows.columns.size()); ++column) {
+    // 0 ties with -0.
+    if (rows.columns[column].type() == Type::kDouble ||
+        std::ranges::count(request.keys, column, &SortKey::column) == 0) {
+      return TiedRows::kDistinct;
+    }
+  }
+  return TiedRows::kAlike;
+}
+
 /// Rows in memory, gathered as they are asked for.
 class SortedRows final : public BatchStream {
  public:
@@ -27,7 +43,11 @@ class SortedRows final : public BatchStream {
   std::vector<Batch> next(std::size_t rows) override {
     const auto taken = rest_.first(std::min(std::max(rows, kBatchRows), rest_.size()));
     rest_ = rest_.subspan(taken.size());
-    return gather(rows_, rows_.columns.size(), taken, workers_);
+    std::vector<Batch> batches = gather(rows_, rows_.columns.size(), taken, workers_);
+    if (rest_.empty()) {
+      rows_ = {};
+    }
+    return batches;
   }
 
  private:
@@ -44,7 +64,8 @@ Sorter::Sorter(SortRequest request, SortResources resources, KeySpread spread)
     : request_(std::move(request)),
       resources_(std::move(resources)),
       spread_(spread),
-      reservation_(*resources_.memory) {}
+      reservation_(*resources_.memory),
+      pending_(share_of(*resources_.memory), request_.workers) {}
 
 Sorter::~Sorter() = default;
 
@@ -59,20 +80,18 @@ void Sorter::add(Batch batch) {
     spill();
     reservation_.force_resize(bytes);
   }
-  pending_rows_ += batch.row_count;
-  pending_.emplace_back(std::move(batch));
+  pending_.add(std::move(batch), bytes);
 }
 
 bool Sorter::try_make_room(std::size_t rows, std::size_t bytes) {
-  if (!pending_.empty() && pending_rows_ + rows > std::min(resources_.run_rows, kMaxOrderedRows)) {
+  const bool is_first = pending_.row_count() == 0;
+  if (!is_first && pending_.row_count() + rows > std::min(resources_.run_rows, kMaxOrderedRows)) {
     return false;
   }
-  // The rest is for the batches on their way in and out.
-  const std::size_t share = resources_.memory->limit() / 4 * 3;
-  if (resources_.memory->used() + bytes <= share && reservation_.try_grow(bytes)) {
+  if (resources_.memory->used() + bytes <= share_of(*resources_.memory) && reservation_.try_grow(bytes)) {
     return true;
   }
-  if (pending_.empty() || reservation_.bytes() + bytes <= kLeastRunBytes) {
+  if (is_first || reservation_.bytes() + bytes <= kLeastRunBytes) {
     reservation_.force_resize(reservation_.bytes() + bytes);
     return true;
   }
@@ -82,7 +101,7 @@ bool Sorter::try_make_room(std::size_t rows, std::size_t bytes) {
 Permutation Sorter::order(const Batch& rows, Ranks wanted) {
   resources_.check_running();
   if (spread_ == KeySpread::kFewDistinct) {
-    if (auto grouped = order_rows_by_groups(rows, request_.keys, request_.workers)) {
+    if (auto grouped = order_rows_by_groups(rows, request_.keys, request_.workers, tied_rows_of(rows, request_))) {
       return keep_ranks(std::move(*grouped), wanted);
     }
     spread_ = KeySpread::kAny;
@@ -95,15 +114,14 @@ void Sorter::spill() {
     fail(ErrorCode::kMemoryLimit,
          "A sort ran out of memory at {} rows and has no directory to spill to. Sort fewer rows or "
          "columns, or raise the memory option.",
-         pending_rows_);
+         pending_.row_count());
   }
   if (spilled_ == nullptr) {
     spilled_ = std::make_unique<SpilledRuns>(request_, resources_, reservation_.bytes());
   }
-  const Batch rows = concatenate(std::exchange(pending_, {}), request_.workers);
+  const Batch rows = pending_.take();
   // A row that is past the wanted ranks within its run is past them overall.
   spilled_->add_run(rows, order(rows, {0, request_.wanted.end}));
-  pending_rows_ = 0;
   ++spilled_runs_;
 }
 
@@ -113,7 +131,7 @@ BatchStreamPtr Sorter::finish() {
     reservation_.force_resize(0);
     return spilled_->merge();
   }
-  Batch rows = pending_.empty() ? Batch() : concatenate(std::move(pending_), request_.workers);
+  Batch rows = pending_.take();
   Permutation sorted = order(rows, request_.wanted);
   return std::make_unique<SortedRows>(std::move(rows), std::move(sorted), request_,
                                       std::move(reservation_));

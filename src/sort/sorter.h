@@ -12,6 +12,7 @@
 #include "sort/batches.h"
 #include "sort/order_rows.h"
 #include "sort/run_merger.h"
+#include "sort/row_collector.h"
 
 namespace hermod::sort {
 
@@ -63,8 +64,7 @@ class Sorter {
 
   std::mutex mutex_;
   Reservation reservation_;
-  std::vector<BatchSlice> pending_;
-  std::size_t pending_rows_ = 0;
+  RowCollector pending_;
   std::unique_ptr<SpilledRuns> spilled_;
   std::size_t spilled_runs_ = 0;
 };

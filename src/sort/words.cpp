@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
+#include <numeric>
 
 #include "sort/chunks.h"
+#include "sort/key_kernels.h"
 
 namespace hermod::sort {
 namespace {
@@ -14,6 +17,10 @@ using Word = std::uint64_t;
 
 /// Past this many runs, the passes of a merge cost more than vqsort.
 constexpr std::size_t kMaxMergedRuns = 32;
+/// The same for passes of counting, each of which costs about as much as one of a merge.
+constexpr int kMaxCountingPasses = 3;
+/// The counters of a pass, and the places that it writes to, should fit the nearest caches.
+constexpr int kMaxDigitBits = 11;
 /// Words are counted in fine bins, so that skewed keys still give even buckets.
 constexpr int kBinBits = 13;
 /// A bucket should fit a core's cache; but each is also a stream of writes.
@@ -70,11 +77,46 @@ void merge_pairs(const Word* source, Runs& runs, Word* target) {
   runs.count = merged;
 }
 
+/// A stable sort by `bits.count` bits of each word's distance from `origin`.
+void count_and_place(std::span<const Word> words, Word origin, BitRange bits, Word* target) {
+  const Word mask = (Word{1} << bits.count) - 1;
+  const auto digit_of = [=](Word word) { return ((word - origin) >> bits.first) & mask; };
+  std::array<std::uint32_t, std::size_t{1} << kMaxDigitBits> places;
+  std::fill_n(places.begin(), mask + 1, 0);
+  for (const Word word : words) {
+    ++places[digit_of(word)];
+  }
+  std::exclusive_scan(places.begin(), places.begin() + mask + 1, places.begin(), 0U);
+  for (const Word word : words) {
+    target[places[digit_of(word)]++] = word;
+  }
+}
+
 }  // namespace
 
-std::span<Word> sort_words(std::span<Word> words, std::span<Word> scratch) {
+std::span<Word> sort_words(std::span<Word> words, int row_bits, std::span<Word> scratch) {
   Runs runs;
-  if (!find_few_runs(words, runs)) {
+  const bool has_few_runs = find_few_runs(words, runs);
+  if (has_few_runs && runs.count <= 1) {
+    return words;
+  }
+
+  const KeyRange codes = range_of_codes(words, row_bits);
+  const auto code_bits = static_cast<int>(std::bit_width(codes.span()));
+  // A pass has no more counters than words.
+  const int most_bits = std::min(kMaxDigitBits, static_cast<int>(std::bit_width(words.size())) - 1);
+  const int passes = (code_bits + most_bits - 1) / most_bits;
+  const auto merge_passes = static_cast<int>(std::bit_width(runs.count - 1));
+  if (passes <= kMaxCountingPasses && (!has_few_runs || passes < merge_passes)) {
+    const int digit_bits = (code_bits + passes - 1) / passes;
+    for (int done = 0; done < code_bits; done += digit_bits) {
+      count_and_place(words, static_cast<Word>(codes.min) << row_bits, {row_bits + done, digit_bits}, scratch.data());
+      std::swap(words, scratch);
+    }
+    return words;
+  }
+
+  if (!has_few_runs) {
     thread_local const hwy::Sorter vqsort;
     vqsort(words.data(), words.size(), hwy::SortAscending());
     return words;

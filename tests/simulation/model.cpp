@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "index/column_reader.h"
+
 namespace hermod::simulation {
 namespace {
 
@@ -31,6 +33,27 @@ std::string table_fact(const std::string& name, std::size_t columns,
 std::string row_fact(const std::string& table, fakes::Row row) {
   row.resize(kFirstColumns);
   return fmt::format("{} has row {}", table, fakes::to_text(row));
+}
+
+/// Whether each copy for an index has its segment's rows, each where it says that it has.
+bool indexes_are_true(const table::Snapshot& snapshot) {
+  for (const table::SegmentEntry& entry : snapshot.segments) {
+    for (const index::CoveringIndex& index : snapshot.definition->indexes) {
+      const index::SegmentPtr copy = entry.segment->copy_for(index);
+      for (index::RowNumber row = 0; copy != nullptr && row < copy->row_count(); ++row) {
+        const auto read = [&](const index::Segment& from, ColumnId id, index::RowNumber at) {
+          return index::ColumnReader(from, id, snapshot.schema().type_of(id)).fetch({&at, 1}).value_at(0);
+        };
+        const auto place = static_cast<index::RowNumber>(read(*copy, index::kCopyPlaceColumn, row).slot());
+        for (const ColumnId id : index.columns()) {
+          if (read(*copy, id, place) != read(*entry.segment, id, row)) {
+            return false;
+          }
+        }
+      }
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -90,6 +113,9 @@ Facts facts_of(table::Database& database) {
                             positions.empty() ? -1 : positions.front().next_offset));
     for (const fakes::Row& row : rows) {
       facts.insert(row_fact(name, row));
+    }
+    if (!indexes_are_true(*snapshot)) {
+      facts.insert(name + " has a false index");
     }
   }
   for (const table::StoredObject& view : database.objects(table::ObjectKind::kView)) {

@@ -40,6 +40,9 @@ struct TableModel {
   std::size_t columns = kFirstColumns;
   std::optional<std::int64_t> next_offset;
   std::set<std::string> idempotency_keys;
+  bool is_refreshed = false;
+  /// What a rollback brings back.
+  std::optional<std::multimap<std::int64_t, fakes::Row>> previous_rows;
 
   bool operator==(const TableModel&) const = default;
 };

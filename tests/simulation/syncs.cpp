@@ -30,6 +30,9 @@ const std::vector<SyncSite>& sync_sites() {
       {"MergedSegment", kSync, "/data/tables/*/*.segment", "optimize"},
       {"MergedText", kSync, "/data/tables/*/*.text", "optimize"},
       {"MergedNames", kSyncDirectory, "/data/tables/*", "optimize"},
+      {"TieredSegment", kSync, "/data/tables/*/*.segment", "rebuild"},
+      {"IndexedSegment", kSync, "/data/tables/*/*.segment", "index"},
+      {"RefreshedSegment", kSync, "/data/tables/*/*.segment", "refresh"},
 
       {"DropMarker", kSyncDirectory, "/data/dropped"},
       {"DroppedDirectory", kSyncDirectory, "/data/tables", ""},

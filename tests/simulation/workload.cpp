@@ -34,6 +34,13 @@ table::TableDefinition definition_of(const std::string& name) {
     definition.order = {{.column = kCount, .descending = true}};
     definition.shards = 2;
   }
+  if (name != "counters") {
+    definition.tiering = {{.column = kCount, .descending = true}, 2};
+    definition.options.rebuild_every = std::chrono::minutes(1);
+  }
+  if (name == "log") {
+    definition.query = "what the workload gives";
+  }
   return definition;
 }
 
@@ -100,6 +107,7 @@ void Workload::step(table::Database& database) {
       Choice{4, &Workload::delete_some}, Choice{4, &Workload::update},
       Choice{2, &Workload::add_column},  Choice{2, &Workload::toggle_view},
       Choice{2, &Workload::drop},
+      Choice{4, &Workload::rebuild}, Choice{2, &Workload::toggle_index}, Choice{9, &Workload::refresh},
   };
   const std::string name = any_table_name();
   const table::TablePtr table = database.find_table(name);

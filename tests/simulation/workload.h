@@ -55,6 +55,11 @@ class Workload {
   void add_column(const Target& target);
   void drop(const Target& target);
   void toggle_view(const Target& target);
+  // arranging.cpp
+  void rebuild(const Target& target);
+  void toggle_index(const Target& target);
+  /// Or rolls back.
+  void refresh(const Target& target);
 
   std::mt19937_64 random_;
   fakes::ManualClock& clock_;

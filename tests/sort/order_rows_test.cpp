@@ -104,6 +104,10 @@ TEST(GroupSort, AgreesWithStableSort) {
     const Batch rows = random.batch(random.below(300), keys.size());
     if (const auto grouped = order_rows_by_groups(rows, keys)) {
       ASSERT_EQ(listed(*grouped), stable_order(rows, keys)) << seed;
+      const Permutation alike = order_rows_by_groups(rows, keys, {}, TiedRows::kAlike).value();
+      for (std::size_t place = 0; place < rows.row_count; ++place) {
+        ASSERT_TRUE(std::is_eq(compare_rows(rows, alike[place], rows, (*grouped)[place], keys))) << seed;
+      }
       ++sorted;
     }
   }

@@ -134,6 +134,21 @@ TEST_F(Streams, SorterAgreesWithStableSortInMemoryAndInSeveralPasses) {
   }
 }
 
+TEST_F(Streams, CollectorKeepsEveryRowHoweverOftenItGrows) {
+  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+    RandomRows random = start(seed, 1 + seed * 200);
+    RowCollector collector(std::size_t{100} << (seed % 16), Workers(pool));
+    for (int round = 0; round < 2; ++round) {
+      for (const Batch& batch : split(rows, random)) {
+        collector.add(batch, batch.row_count * 50);
+      }
+      Rows collected;
+      note_rows(collector.take(), rows, collected);
+      ASSERT_EQ(collected, stable_order(rows, {})) << seed;
+    }
+  }
+}
+
 TEST_F(Streams, SorterStaysInsideItsBudgetAndClosesItsFiles) {
   constexpr std::int64_t kRows = 400'000;
   MemoryBudget small(kMebibyte);

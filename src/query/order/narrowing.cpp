@@ -47,24 +47,26 @@ class Histogram {
     return fits;
   }
 
-  void add_block(const LeadingColumn& leading, ScanReader& reader, BlockNumber block,
-                 std::uint32_t block_rows) {
-    index::RowMask rows = reader.matches(block);
+  bool try_add_header(const LeadingColumn& leading, index::BlockBounds bounds, std::uint32_t block_rows, std::uint32_t matches) {
+    return bounds.value_count == block_rows && try_add(leading.grades(bounds.keys), matches);
+  }
+
+  /// `rows` are those of the block's `block_rows` that match.
+  void add_block(const LeadingColumn& leading, index::ColumnReader& column, BlockNumber block,
+                 std::uint32_t block_rows, index::RowMask rows) {
     const std::uint32_t matches = rows.count();
     if (matches == 0) {
       return;
     }
-    index::ColumnReader& column = reader.column(leading.column());
     const index::BlockBounds bounds = column.bounds(block);
-    const KeyRange grades = leading.grades(bounds.keys);
-    if (bounds.value_count == block_rows && try_add(grades, matches)) {
+    if (try_add_header(leading, bounds, block_rows, matches)) {
       return;
     }
     std::array<OrderedKey, kBlockRows> keys;
     rows &= column.read_keys(block, keys.data());
     const std::uint32_t values = rows.count();
     nulls_ += matches - values;
-    if (values == kBlockRows && range_.covers(grades)) {
+    if (values == kBlockRows && range_.covers(leading.grades(bounds.keys))) {
       add_inside(keys, leading.grade(0));
     } else {
       rows.for_each([&](std::uint32_t row) { ++slots_[slot_of(leading.grade(keys[row]))]; });
@@ -174,8 +176,13 @@ class Narrower {
     scan_.for_each_morsel(
         to_read, [&](std::size_t worker, ScanReader& reader, const Morsel& morsel) {
           const index::Segment& segment = scan_.segment(morsel.segment);
+          const bool all_match = scan_.keeps_every_row(morsel.segment);
+          index::ColumnReader& column = reader.column(leading_.column());
           for (const BlockNumber block : morsel.blocks) {
-            parts[worker].add_block(leading_, reader, block, segment.rows_in(block));
+            const std::uint32_t rows = segment.rows_in(block);
+            if (!all_match || !parts[worker].try_add_header(leading_, column.bounds(block), rows, rows)) {
+              parts[worker].add_block(leading_, column, block, rows, reader.matches(block));
+            }
           }
           return Flow::kMore;
         });
