@@ -13,6 +13,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic -fno-strict-aliasing -DNDEBUG")
 
 option(HERMOD_TESTS "Build the tests, and the benchmarks on request" ON)
+option(HERMOD_UNITY "Compile several sources at once; OFF rebuilds one edited file sooner" ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)

@@ -7,3 +7,4 @@ target_link_libraries(hermod-bench PRIVATE hermod_app hermod_http hermod_ingest 
 target_compile_definitions(hermod-bench PRIVATE HERMOD_PROGRAM="$<TARGET_FILE:hermod>")
 set_target_properties(hermod-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(hermod-bench hermod)
+hermod_compile_together(hermod-bench)

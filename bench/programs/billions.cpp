@@ -14,19 +14,19 @@ using Numbers = std::vector<std::int64_t>;
 
 constexpr std::int64_t kLimit = std::int64_t{1} << 31;
 constexpr std::int64_t kRows = kLimit + (1 << 26);
-constexpr std::uint32_t kWriteRows = 1 << 19;
+constexpr std::uint32_t kNarrowRowsPerWrite = 1 << 19;
 /// One row in so many is of kind 1, so those of kind 0 alone are over the limit.
 constexpr std::int64_t kPeriod = 64;
 
 void load(table::Table& table) {
-  for (std::int64_t first = 0; first < kRows; first += kWriteRows) {
+  for (std::int64_t first = 0; first < kRows; first += kNarrowRowsPerWrite) {
     DocColumn numbers{0, Type::kBigint};
     DocColumn kinds{1, Type::kBigint};
-    for (std::uint32_t row = 0; row < kWriteRows; ++row) {
+    for (std::uint32_t row = 0; row < kNarrowRowsPerWrite; ++row) {
       numbers.add_slot(row, first + row);
       kinds.add_slot(row, (first + row) % kPeriod == 0 ? 1 : 0);
     }
-    Doclist rows{.row_count = kWriteRows};
+    Doclist rows{.row_count = kNarrowRowsPerWrite};
     rows.columns.push_back(std::move(numbers));
     rows.columns.push_back(std::move(kinds));
     table.write({.decoded_against = table.schema(), .rows = std::move(rows)});

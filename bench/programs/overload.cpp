@@ -16,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 using http::Clock;
 
-constexpr std::uint64_t kBatchDocuments = 2000;
+constexpr std::uint64_t kRequestDocuments = 2000;
 constexpr std::chrono::seconds kCalibration = 8s;
 /// Enough that one is free whenever a batch is due, however long the others are kept waiting.
 constexpr int kOverloadingWriters = 160;
@@ -96,9 +96,9 @@ class Traffic {
   };
 
   void fill(Batch& batch) {
-    batch.first = next_document_.fetch_add(kBatchDocuments);
+    batch.first = next_document_.fetch_add(kRequestDocuments);
     batch.sum_of_n = 0;
-    for (std::uint64_t n = batch.first; n < batch.first + kBatchDocuments; ++n) {
+    for (std::uint64_t n = batch.first; n < batch.first + kRequestDocuments; ++n) {
       documents_.append(n, batch.body);
       batch.sum_of_n += n;
     }
@@ -116,12 +116,12 @@ class Traffic {
         fill(batch);
       }
       if (is_served(client, {.target = "/v1/tables/documents/rows", .body = batch.body})) {
-        acknowledged_rows += kBatchDocuments;
+        acknowledged_rows += kRequestDocuments;
         sum_of_n_ += batch.sum_of_n;
         last_acknowledged_ = batch.first;
         batch.body.clear();
       } else {
-        refused_rows += kBatchDocuments;
+        refused_rows += kRequestDocuments;
       }
     }
   }
@@ -179,7 +179,7 @@ void run_overload(std::chrono::seconds length) {
   report("sustainable rate, with no readers", rate, "rows/s");
 
   Traffic traffic(documents, length);
-  const std::chrono::duration<double> interval(kBatchDocuments / (2 * rate));
+  const std::chrono::duration<double> interval(kRequestDocuments / (2 * rate));
   traffic.add_writers(kOverloadingWriters, std::chrono::duration_cast<Clock::duration>(interval));
   traffic.add_readers(kReaders);
   std::vector<double> megabytes;

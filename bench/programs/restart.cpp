@@ -11,7 +11,7 @@ namespace hermod::bench {
 namespace {
 
 constexpr std::uint64_t kBatchDocuments = 2000;
-constexpr int kWriters = 4;
+constexpr int kWritersAtKill = 4;
 
 /// Returns the number of rows that were acknowledged before the server died.
 std::int64_t write_until_killed(const Server& server, const Documents& documents,
@@ -41,7 +41,7 @@ void run_restart() {
   std::int64_t acknowledged = 0;
   double slowest = 0;
   for (const int milliseconds : {3000, 4300, 5600}) {
-    std::vector<std::future<std::int64_t>> writers(kWriters);
+    std::vector<std::future<std::int64_t>> writers(kWritersAtKill);
     for (auto& writer : writers) {
       writer = std::async(std::launch::async,
                           [&] { return write_until_killed(server, documents, next_document); });

@@ -8,9 +8,9 @@
 namespace hermod::bench {
 namespace {
 
-constexpr int kWriters = 16;
+constexpr int kTableMakers = 16;
 constexpr std::int64_t kRowsPerTable = 10;
-constexpr std::size_t kQueries = 1000;
+constexpr std::size_t kTablesQueried = 1000;
 
 struct Figure {
   std::string_view name;
@@ -36,7 +36,7 @@ std::string rows_of_table(std::int64_t number) {
 /// Each table is made by its first write.
 void add_tables(const Server& server, std::int64_t first, std::int64_t end) {
   std::atomic<std::int64_t> next = first;
-  std::vector<std::future<void>> writers(kWriters);
+  std::vector<std::future<void>> writers(kTableMakers);
   for (auto& writer : writers) {
     writer = std::async(std::launch::async, [&] {
       Connection connection(server);
@@ -54,7 +54,7 @@ void add_tables(const Server& server, std::int64_t first, std::int64_t end) {
 std::vector<double> time_queries(const Server& server, std::int64_t tables) {
   Connection connection(server);
   std::vector<double> milliseconds;
-  for (std::int64_t number = 0; number < tables; number += tables / std::int64_t{kQueries}) {
+  for (std::int64_t number = 0; number < tables; number += tables / std::int64_t{kTablesQueried}) {
     const std::string query =
         fmt::format("SELECT sum(tenant) FROM {} WHERE level = 'error' AND match(message, 'ended')",
                     name_of_table(number));

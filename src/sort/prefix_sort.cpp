@@ -11,7 +11,7 @@ namespace {
 constexpr std::size_t kPieceRows = std::size_t{16} * 1024;
 
 /// Whole groups that follow each other, sorted by one worker.
-struct Piece {
+struct PrefixPiece {
   BatchStreamPtr sorted;
   /// Read from `sorted` by that worker, while the rows were in its cache.
   std::vector<Batch> ready;
@@ -28,7 +28,7 @@ class PrefixSorter final : public BatchStream {
 
   std::vector<Batch> next(std::size_t rows) override {
     while (!pieces_.empty() || sort_pieces(rows)) {
-      Piece& piece = pieces_.front();
+      PrefixPiece& piece = pieces_.front();
       std::vector<Batch> batches =
           piece.ready.empty() ? piece.sorted->next(rows) : std::exchange(piece.ready, {});
       if (!batches.empty()) {
@@ -103,7 +103,7 @@ class PrefixSorter final : public BatchStream {
       if (sorter == nullptr) {
         return;
       }
-      Piece& piece = pieces_.emplace_back();
+      PrefixPiece& piece = pieces_.emplace_back();
       lock.unlock();
       piece.sorted = sorter->finish();
       piece.ready = piece.sorted->next(rows);
@@ -117,7 +117,7 @@ class PrefixSorter final : public BatchStream {
   const SortKeys prefix_;
   const SortResources resources_;
   std::deque<BatchSlice> buffer_;
-  std::deque<Piece> pieces_;
+  std::deque<PrefixPiece> pieces_;
   std::uint64_t rows_cut_ = 0;
 };
 

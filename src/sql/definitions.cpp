@@ -68,7 +68,7 @@ void take_primary_key(Cursor& in, const std::vector<Name>& key_so_far) {
   in.expect("KEY");
 }
 
-ColumnDeclaration read_column(Cursor& in, std::vector<Name>& primary_key) {
+ColumnDeclaration read_column_declaration(Cursor& in, std::vector<Name>& primary_key) {
   ColumnDeclaration column{.name = in.take_dotted_name("a column name")};
   column.type = read_type(in).type;
   while (true) {
@@ -90,7 +90,7 @@ void read_columns(Cursor& in, CreateTable& table) {
       take_primary_key(in, table.primary_key);
       table.primary_key = read_name_list(in);
     } else {
-      table.columns.push_back(read_column(in, table.primary_key));
+      table.columns.push_back(read_column_declaration(in, table.primary_key));
     }
   } while (in.accept(",") && !in.at(")"));
   in.expect(")");
@@ -267,7 +267,7 @@ Statement read_alter(Cursor& in) {
   in.accept("COLUMN");
   AddColumn add{.table = std::move(table), .if_not_exists = accept_if_not_exists(in)};
   std::vector<Name> primary_key;
-  add.column = read_column(in, primary_key);
+  add.column = read_column_declaration(in, primary_key);
   if (!primary_key.empty()) {
     fail_at(add.column.name.position, ErrorCode::kBadRequest,
             "a primary key can only be declared by CREATE TABLE");

@@ -7,17 +7,17 @@
 namespace hermod::table {
 namespace {
 
-constexpr std::size_t kMaxNameBytes = 200;
+constexpr std::size_t kMaxBackupNameBytes = 200;
 
 void check_name(std::string_view name) {
   const auto is_allowed = [](char letter) {
     return absl::ascii_isalnum(letter) || letter == '-' || letter == '_' || letter == '.';
   };
-  if (name.empty() || name.size() > kMaxNameBytes || name.front() == '.' ||
+  if (name.empty() || name.size() > kMaxBackupNameBytes || name.front() == '.' ||
       !std::all_of(name.begin(), name.end(), is_allowed)) {
     fail(ErrorCode::kBadRequest,
          "a backup's name is 1 to {} letters, digits, '-', '_' or '.', and does not start with '.'",
-         kMaxNameBytes);
+         kMaxBackupNameBytes);
   }
 }
 

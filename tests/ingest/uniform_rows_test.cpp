@@ -12,8 +12,8 @@
 namespace hermod::ingest::test {
 namespace {
 
-constexpr int kSeeds = 24;
-constexpr int kRows = 400;
+constexpr int kUniformSeeds = 24;
+constexpr int kUniformRows = 400;
 const Lines kNames = {"id", "ts", "count", "price", "ok", "name"};
 
 class RandomRows {
@@ -59,7 +59,7 @@ Lines outcome_of(int seed, const std::string& body, const Settings& settings) {
                                       seed % 3 == 2 ? " KEY" : ""));
   }
   const WriteReply reply = database.write("t", body, settings);
-  EXPECT_GT(reply.accepted, kRows / 2);
+  EXPECT_GT(reply.accepted, kUniformRows / 2);
   Lines outcome = database.rows("t");
   outcome.push_back(database.header("t"));
   for (const RowError& error : reply.errors) {
@@ -70,12 +70,12 @@ Lines outcome_of(int seed, const std::string& body, const Settings& settings) {
 }
 
 TEST(UniformRows, JsonLinesOfOneShapeAreReadAsByTheParser) {
-  for (int seed = 0; seed < kSeeds; ++seed) {
+  for (int seed = 0; seed < kUniformSeeds; ++seed) {
     RandomRows rows(seed);
     const char* line_end = seed % 4 == 0 ? "\r\n" : "\n";
     std::string alike;
     std::string spaced;  // No shape is learnt from a line with a space after it.
-    for (int count = 0; count < kRows; ++count) {
+    for (int count = 0; count < kUniformRows; ++count) {
       const Lines row = rows.next();
       const std::string line = fmt::format(
           R"({{"id":{},"ts": {},"count":{},"price":{},"ok":{},"a long nested key":{{"b":{}}},"name":{}}})",
@@ -89,11 +89,11 @@ TEST(UniformRows, JsonLinesOfOneShapeAreReadAsByTheParser) {
 
 TEST(UniformRows, BareCsvRecordsAreReadAsOthersAre) {
   const Settings settings = {{"format", "csv"}, {"separator", ","}, {"header", "1"}};
-  for (int seed = 0; seed < kSeeds; ++seed) {
+  for (int seed = 0; seed < kUniformSeeds; ++seed) {
     RandomRows rows(seed);
     std::string bare = absl::StrJoin(kNames, ",") + "\n";
     std::string ragged = bare;  // A quote and a surplus cell each rule out one shortcut.
-    for (int count = 0; count < kRows; ++count) {
+    for (int count = 0; count < kUniformRows; ++count) {
       Lines row = rows.next();
       for (std::string& cell : row) {
         std::erase(cell, '"');

@@ -12,7 +12,7 @@ namespace hermod::app {
 namespace {
 
 constexpr std::size_t kMaxNodeNameBytes = 64;
-constexpr std::size_t kMinSecretBytes = 16;
+constexpr std::size_t kMinClusterSecretBytes = 16;
 
 void require(bool holds, const std::string& value, std::string_view expected) {
   if (!holds) {
@@ -71,9 +71,9 @@ void set_advertise(Config& config, const std::string& value) {
 }
 
 void set_cluster_secret(Config& config, const std::string& value) {
-  if (value.size() < kMinSecretBytes || !std::ranges::all_of(value, absl::ascii_isgraph)) {
+  if (value.size() < kMinClusterSecretBytes || !std::ranges::all_of(value, absl::ascii_isgraph)) {
     fail(ErrorCode::kBadRequest, "it must have at least {} characters of ASCII, and no space",
-         kMinSecretBytes);
+         kMinClusterSecretBytes);
   }
   config.cluster.secret = value;
 }

@@ -10,7 +10,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto kLongestHold = 5min;
-constexpr auto kCheckEvery = 20ms;
+constexpr auto kLookAgainAfter = 20ms;
 
 template <typename Future>
 bool is_ready(const Future& future, std::chrono::milliseconds wait = {}) {
@@ -32,7 +32,7 @@ class Edits::Edit {
   ~Edit() { decide({}); }
 
   Begun await_turn(const table::CheckRunning& check) const {
-    while (!is_ready(snapshot_, kCheckEvery)) {
+    while (!is_ready(snapshot_, kLookAgainAfter)) {
       if (has_ended()) {
         deleted_rows_.get();
       }
@@ -54,7 +54,7 @@ class Edits::Edit {
     turn_.set_value(snapshot);
     const auto deadline = std::chrono::steady_clock::now() + kLongestHold;
     std::future<proto::EndEditRequest> decision = decision_.get_future();
-    while (!is_ready(decision, kCheckEvery)) {
+    while (!is_ready(decision, kLookAgainAfter)) {
       if (!registry_.view()->members.contains(holder_) ||
           std::chrono::steady_clock::now() > deadline) {
         fail(ErrorCode::kUnavailable, "it stopped waiting for the statement");

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 // These bound what the next owner must replay, and what Kafka must still have.
 constexpr std::size_t kPublishBytes = 32 << 20;
 constexpr auto kPublishAge = 10s;
-constexpr auto kRetryAfter = 1s;
+constexpr auto kPublishAgainAfter = 1s;
 
 }  // namespace
 
@@ -81,7 +81,7 @@ void Publisher::collect() {
   } catch (const Error& error) {
     failure_ = error.what();
     is_behind_catalog_ = true;
-    not_before_ = Clock::now() + kRetryAfter;
+    not_before_ = Clock::now() + kPublishAgainAfter;
   }
 }
 

@@ -30,7 +30,7 @@ const char* skip_text(const char* at, const char* end, std::string_view expected
 }
 
 /// The closing quote of a string that has no escapes.
-const char* end_of_string(const char* at, const char* end) {
+const char* end_of_plain_string(const char* at, const char* end) {
   for (; at < end; at += SixteenBytes::kSize) {
     const SixteenBytes bytes(at);
     if (const std::uint64_t stops = bytes.equal_to('"') | bytes.equal_to('\\') | bytes.below(' ')) {
@@ -77,7 +77,7 @@ const char* read_word(const char* at, const char* end, Scalar& value) {
 
 const char* read_value(const char* at, const char* end, Scalar& value) {
   if (*at == '"') {
-    const char* const quote = end_of_string(at + 1, end);
+    const char* const quote = end_of_plain_string(at + 1, end);
     if (quote == nullptr) {
       return nullptr;
     }

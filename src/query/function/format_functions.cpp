@@ -154,7 +154,7 @@ void url_decode(std::string& out, Text text) {
   }
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kFormatFunctions[] = {
     {"format", "format[, value, ...]", "Fills a constant format, as Python's `str.format` does.",
      "format('{} took {:,.1f} ms', 'GET', 1234.56)", "GET took 1,234.6 ms", bind_format},
     {"printf", "format[, value, ...]", "The same, as C's `printf` does.",
@@ -176,7 +176,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup format_functions() {
-  return {"Formatting", kFunctions};
+  return {"Formatting", kFormatFunctions};
 }
 
 }  // namespace hermod::query

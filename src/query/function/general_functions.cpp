@@ -83,7 +83,7 @@ ExpressionPtr bind_hash(Call& call) {
   return call.infallible().computed_by(Type::kBigint, hash_rows);
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kGeneralFunctions[] = {
     {"coalesce ifnull", "value, ...", "The first value that is not NULL.", "coalesce(NULL, 2, 3)",
      "2", bind_coalesce},
     {"nullif", "value, unwanted", "NULL if both are equal, else the first.", "nullif('-', '-')",
@@ -102,7 +102,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup general_functions() {
-  return {"Any type", kFunctions};
+  return {"Any type", kGeneralFunctions};
 }
 
 }  // namespace hermod::query

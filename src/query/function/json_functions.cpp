@@ -200,7 +200,7 @@ bool is_json(std::string_view text) noexcept {
   return parse_json(text).has_value();
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kJsonFunctions[] = {
     {"json_extract_string json_extract_path_text", "json, path",
      "The value at a constant path (`$.a[0]`, `/a/0`, a key or an index) as text; also "
      "`json ->> path`.",
@@ -239,7 +239,7 @@ std::vector<std::optional<std::string>> items_of_list(std::string_view list) {
 }
 
 FunctionGroup json_functions() {
-  return {"JSON", kFunctions};
+  return {"JSON", kJsonFunctions};
 }
 
 }  // namespace hermod::query

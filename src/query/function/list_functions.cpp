@@ -78,7 +78,7 @@ void join_items(std::string& out, Text list, Text separator) {
   }
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kListFunctions[] = {
     {"list_value", "[value, ...]", "A list of the values; also `[a, b]`.", "[1, NULL, 3]",
      "[1,null,3]", bind_list_value},
     {"string_split str_split split string_to_array", "text, separator", "A list of the parts.",
@@ -96,7 +96,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup list_functions() {
-  return {"Lists", kFunctions};
+  return {"Lists", kListFunctions};
 }
 
 }  // namespace hermod::query

@@ -139,7 +139,7 @@ ExpressionPtr bind_pi(Call& /*call*/) {
   return make_constant(Value::real(std::numbers::pi));
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kNumberFunctions[] = {
     {"abs", "x", "The absolute value.", "abs(-7)", "7", bind_abs},
     {"sign", "x", "-1, 0 or 1.", "sign(-2.5)", "-1", per_row<sign>},
     {"round", "x[, digits]", "Rounds, with halves away from zero.", "round(2.345, 1)", "2.3",
@@ -177,7 +177,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup number_functions() {
-  return {"Numbers", kFunctions};
+  return {"Numbers", kNumberFunctions};
 }
 
 }  // namespace hermod::query

@@ -244,7 +244,7 @@ ExpressionPtr bind_regexp_replace(Call& call) {
       });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kSearchFunctions[] = {
     {"match", "[column, ..., ]query",
      "Finds words, \"phrases\", prefix* and -absent words, with OR and parentheses, in the named "
      "columns or else in all string columns.",
@@ -283,7 +283,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup search_functions() {
-  return {"Search", kFunctions};
+  return {"Search", kSearchFunctions};
 }
 
 }  // namespace hermod::query

@@ -283,7 +283,7 @@ void character_of(std::string& out, std::int64_t code_point) {
   append_code_point(out, static_cast<std::int32_t>(code_point));
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kStringFunctions[] = {
     {"length len char_length character_length", "text",
      "The number of characters, or of the items of a computed list.", "length('héllo')", "5",
      bind_length},
@@ -337,7 +337,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup string_functions() {
-  return {"Strings", kFunctions};
+  return {"Strings", kStringFunctions};
 }
 
 }  // namespace hermod::query

@@ -303,7 +303,7 @@ ExpressionPtr bind_make_timestamp(Call& call) {
   });
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kTimeFunctions[] = {
     {"now current_timestamp get_current_timestamp", "", "When the statement began.",
      "now() > '2025-01-01'", "true", bind_now},
     {"today current_date", "", "The start of that day.", "today() = date(now())", "true",
@@ -370,7 +370,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup time_functions() {
-  return {"Times", kFunctions};
+  return {"Times", kTimeFunctions};
 }
 
 }  // namespace hermod::query

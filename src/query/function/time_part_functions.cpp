@@ -130,7 +130,7 @@ Text month_name(Instant at) noexcept {
   return kMonthNames[civil_of(at.time).month - 1];
 }
 
-constexpr Function kFunctions[] = {
+constexpr Function kTimePartFunctions[] = {
     {"date_part datepart", "part, time[, zone]",
      "A unit, `dow`, `isodow`, `doy`, `isoyear` or `epoch`; also `extract(part FROM time)`.",
      "date_part('hour', '2026-03-01 12:07', 'Europe/Berlin')", "13", bind_date_part},
@@ -162,7 +162,7 @@ constexpr Function kFunctions[] = {
 }  // namespace
 
 FunctionGroup time_part_functions() {
-  return {"Parts of times", kFunctions};
+  return {"Parts of times", kTimePartFunctions};
 }
 
 }  // namespace hermod::query

@@ -5,7 +5,7 @@
 namespace hermod::query {
 namespace {
 
-constexpr std::size_t kOutputRows = 1024;
+constexpr std::size_t kSeriesBatchRows = 1024;
 
 class SeriesOperator final : public Operator {
  public:
@@ -20,7 +20,7 @@ class SeriesOperator final : public Operator {
     for (Flow flow = Flow::kMore; flow == Flow::kMore && includes(next);) {
       context.check_running();
       VectorBuilder values(series_.type);
-      for (; values.size() < kOutputRows && includes(next);
+      for (; values.size() < kSeriesBatchRows && includes(next);
            next = add_interval(*next, series_.step)) {
         values.add_slot(*next);
       }

@@ -18,7 +18,7 @@ using index::RowMask;
 /// blocks before it, which bounds both the wasted work and the number of waves.
 constexpr std::size_t kWaveShare = 4;
 constexpr std::size_t kMaxWaveBlocks = 1024;
-constexpr std::size_t kTaskBlocks = 8;
+constexpr std::size_t kTopNTaskBlocks = 8;
 
 struct Candidate {
   BlockNumber block = 0;
@@ -177,10 +177,10 @@ class ScanTop {
     std::sort(wave.begin(), wave.end(), [](const Candidate& left, const Candidate& right) {
       return left.block < right.block;
     });
-    std::vector<Finds> finds((wave.size() + kTaskBlocks - 1) / kTaskBlocks);
+    std::vector<Finds> finds((wave.size() + kTopNTaskBlocks - 1) / kTopNTaskBlocks);
     job_.context.for_each_task(finds.size(), [&](std::size_t task, std::size_t worker) {
-      const auto rest = std::span(wave).subspan(task * kTaskBlocks);
-      for (const Candidate& candidate : rest.first(std::min(kTaskBlocks, rest.size()))) {
+      const auto rest = std::span(wave).subspan(task * kTopNTaskBlocks);
+      for (const Candidate& candidate : rest.first(std::min(kTopNTaskBlocks, rest.size()))) {
         examine(candidate, worker, finds[task]);
       }
     });

@@ -43,7 +43,7 @@ constexpr auto kFunctions = std::to_array<WindowFunction>({
 /// More than any partition has rows, yet far from overflowing.
 constexpr std::int64_t kEndless = std::int64_t{1} << 33;
 
-std::int64_t bind_count(const sql::Expr& written, std::int64_t least, Scope& scope) {
+std::int64_t bind_window_count(const sql::Expr& written, std::int64_t least, Scope& scope) {
   const ExpressionPtr count = bind_expression(written, scope);
   if (!count->is_constant() || count->value.is_null() || count->type != Type::kBigint ||
       count->value.slot() < least) {
@@ -116,7 +116,7 @@ class WindowBinder {
     }
     call.type =
         call.kind == kPercentRank || call.kind == kCumulativeShare ? Type::kDouble : Type::kBigint;
-    call.number = call.kind == kTile ? bind_count(written.operands[0], 1, scope_) : 0;
+    call.number = call.kind == kTile ? bind_window_count(written.operands[0], 1, scope_) : 0;
     return add(std::move(call));
   }
 
@@ -135,7 +135,7 @@ class WindowBinder {
       return call.number == 0 ? value : refined(add(call), value->refinement);
     };
     if (arguments.size() > 1) {
-      call.number *= bind_count(arguments[1], call.kind == kShifted ? kMinKey : 1, scope_);
+      call.number *= bind_window_count(arguments[1], call.kind == kShifted ? kMinKey : 1, scope_);
     }
     ExpressionPtr value = pick(bind_expression(arguments[0], scope_));
     if (arguments.size() < 3) {
@@ -152,7 +152,7 @@ class WindowBinder {
     const bool precedes = bound.edge == sql::FrameEdge::kPreceding;
     if (unit == sql::FrameUnit::kRows) {
       return {.edge = bound.edge,
-              .rows = bind_count(*bound.distance, 0, scope_) * (precedes ? -1 : 1)};
+              .rows = bind_window_count(*bound.distance, 0, scope_) * (precedes ? -1 : 1)};
     }
     if (request_.order_keys.size() != 1) {
       fail_at(bound.distance->position, ErrorCode::kBadRequest,
