@@ -2,6 +2,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Werr
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # g++ 12 raises these on correct uses of std::string, std::optional and std::variant.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # It takes sources that are compiled together for headers.
+  add_compile_options(-Wno-subobject-linkage)
 endif()
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # The floor is SSE4.2 and POPCNT. Kernels choose wider vectors at run time.

@@ -13,7 +13,8 @@ namespace {
 
 /// More than fit in one commit, so that no segment or compressor sees a body twice.
 constexpr std::size_t kBodies = 200'000;
-constexpr std::size_t kBodyBytes = 930;
+/// Of the time, the number and the id.
+constexpr std::size_t kHeadBytes = 70;
 
 std::string draw_word(Dice& dice) {
   std::string word(3 + dice() % 7, ' ');
@@ -23,7 +24,7 @@ std::string draw_word(Dice& dice) {
   return word;
 }
 
-std::string draw_body(Dice& dice, const std::vector<std::string>& vocabulary) {
+std::string draw_body(Dice& dice, std::size_t bytes, const std::vector<std::string>& vocabulary) {
   constexpr std::array kLevels = {"INFO", "DEBUG", "WARN", "ERROR"};
   constexpr std::array kStatuses = {200, 204, 304, 404, 429, 500, 503};
   std::string body = fmt::format(
@@ -32,7 +33,7 @@ std::string draw_body(Dice& dice, const std::vector<std::string>& vocabulary) {
       kLevels[skewed(dice, kLevels.size())], skewed(dice, 40), skewed(dice, 600), skewed(dice, 8),
       vocabulary[skewed(dice, 100)], skewed(dice, 50), kStatuses[skewed(dice, kStatuses.size())],
       skewed(dice, 1'000'000), skewed(dice, 500'000), skewed(dice, 2000), dice() % 100);
-  while (body.size() < kBodyBytes) {
+  while (body.size() < bytes) {
     body += vocabulary[skewed(dice, vocabulary.size())] + ' ';
   }
   return body + "\"}\n";
@@ -46,21 +47,23 @@ std::uint64_t skewed(Dice& dice, std::uint64_t limit) {
   return std::min(rank, limit) - 1;
 }
 
-Documents::Documents() : bodies_(kBodies) {
+Documents::Documents(std::size_t bytes) : vocabulary_(50'000), bodies_(kBodies) {
   Dice dice(1);
-  std::vector<std::string> vocabulary(50'000);
-  for (std::string& word : vocabulary) {
+  for (std::string& word : vocabulary_) {
     word = draw_word(dice);
   }
   for (std::string& body : bodies_) {
-    body = draw_body(dice, vocabulary);
+    body = draw_body(dice, bytes - kHeadBytes, vocabulary_);
   }
 }
 
+std::string Documents::id_of(std::uint64_t n) {
+  return fmt::format("{:016x}{:016x}", hash_integer(n), hash_integer(~n));
+}
+
 void Documents::append(std::uint64_t n, std::string& out) const {
-  constexpr std::uint64_t kFirstMillisecond = 1'772'323'200'000;
   fmt::format_to(std::back_inserter(out), R"({{"ts":{},"n":{},"id":"{:016x}{:016x}",)",
-                 kFirstMillisecond + n, n, hash_integer(n), hash_integer(~n));
+                 millisecond_of(n), n, hash_integer(n), hash_integer(~n));
   out += bodies_[n % bodies_.size()];
 }
 

@@ -111,7 +111,6 @@ void measure_freshness(const Documents& documents, double rate) {
   topic.produce(1);
   topic.await_rows(1);
 
-  double late = 0;
   const Stopwatch clock;
   auto watcher =
       std::async(std::launch::async, [&] { return watch_probes(topic.server, probes, clock); });
@@ -121,7 +120,6 @@ void measure_freshness(const Documents& documents, double rate) {
     while (clock.seconds() < due_at(n)) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
-    late = std::max(late, clock.seconds() - due_at(n));
     topic.produce(n);
   }
   std::vector<double> delays = watcher.get();
@@ -129,11 +127,6 @@ void measure_freshness(const Documents& documents, double rate) {
   for (std::size_t probe = 0; probe < probes; ++probe) {
     delays[probe] -= due_at(probe * kProbeStep);
   }
-  for (std::size_t i = 0; i + 20 < probes; i += 20) fmt::print("{:.0f} ", 100 * *std::max_element(&delays[i], &delays[i + 20]));
-  fmt::print("\nproducer late by at most {}\n", late);
-  { http::Client c(topic.server.endpoint()); c.send({.method = "GET", .target = "/metrics"}); std::istringstream m(c.read_whole_body());
-    for (std::string l; std::getline(m, l);) if (l.starts_with("hermod_fresh") || l.starts_with("hermod_binlog_sync")) fmt::print("{} ", l.substr(l.find('_', 14)));
-    fmt::print("\n{}", topic.connection.sql("SELECT * FROM _jobs LIMIT 14")); }
   report("produce to visible at half that rate, median", percentile(delays, 50), "s");
   report("produce to visible at half that rate, 99th percentile", percentile(delays, 99), "s");
 }
@@ -142,7 +135,7 @@ void measure_freshness(const Documents& documents, double rate) {
 
 void run_kafka() {
   const Documents documents;
-  measure_freshness(documents, std::getenv("RATE") ? std::atof(std::getenv("RATE")) : measure_top_rate(documents) / 2);
+  measure_freshness(documents, measure_top_rate(documents) / 2);
 }
 
 }  // namespace hermod::bench

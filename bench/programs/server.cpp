@@ -94,6 +94,25 @@ void Server::stop() {
   expect_equal("the server's exit status", status, 0);
 }
 
+void Server::evict_files() const {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(data_.path())) {
+    const int file = ::open(entry.path().c_str(), O_RDONLY);
+    ::posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    ::close(file);
+  }
+}
+
+double Server::metric(std::string_view series) const {
+  http::Client client(endpoint());
+  client.send({.method = "GET", .target = "/metrics"});
+  const std::string all = client.read_whole_body();
+  const std::size_t line = all.find(fmt::format("\n{} ", series));
+  if (line == std::string::npos) {
+    throw std::runtime_error(fmt::format("there is no series {}", series));
+  }
+  return std::stod(all.substr(line + series.size() + 2));
+}
+
 double Server::megabytes(std::string_view field) const {
   std::ifstream status(fmt::format("/proc/{}/status", process_));
   std::string word;

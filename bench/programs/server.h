@@ -44,6 +44,11 @@ class Server {
   /// With SIGTERM.
   void stop();
 
+  /// Has the kernel forget what it has cached of the stopped server's files.
+  void evict_files() const;
+
+  /// The value of a series, such as `hermod_phase_rows{phase="ram"}`.
+  double metric(std::string_view series) const;
   http::Endpoint endpoint() const { return {.address = address_}; }
   double resident_megabytes() const { return megabytes("VmRSS:"); }
   double peak_megabytes() const { return megabytes("VmHWM:"); }

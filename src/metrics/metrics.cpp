@@ -76,6 +76,8 @@ struct Events {
     job_rows.Add({{"kind", "rebuild"}, {"stage", "build"}});
     ingested_rows.add(kOtherLabel, 0);
     rejected_rows.add(kOtherLabel, 0);
+    segment_bytes.add("commit", 0);
+    segment_bytes.add("merge", 0);
     for (const char* kind : {"flush", "merge"}) {
       add_timings(jobs, {{"kind", kind}});
       failed_jobs.add(kind, 0);
@@ -91,6 +93,9 @@ struct Events {
       counters(registry, "hermod_failed_jobs_total", "Background jobs that failed."), "kind"};
   Family<Counter>& job_rows =
       counters(registry, "hermod_job_rows_total", "Rows that have passed a stage of a long job.");
+  LabelledCounters segment_bytes{
+      counters(registry, "hermod_segment_bytes_total", "Bytes written by commits and merges."),
+      "kind"};
   LabelledCounters http_replies{
       counters(registry, "hermod_http_replies_total", "HTTP replies, by status."), "status"};
   Histogram& freshness = add_timings(histograms(
@@ -242,6 +247,10 @@ void count_job_rows(std::string_view kind, std::string_view stage, std::uint64_t
 
 void count_failed_job(std::string_view kind) {
   events().failed_jobs.add(kind, 1);
+}
+
+void count_segment_bytes(std::string_view kind, std::uint64_t bytes) {
+  events().segment_bytes.add(kind, bytes);
 }
 
 void count_http_reply(int status) {

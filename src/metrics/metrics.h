@@ -33,6 +33,8 @@ void observe_job(std::string_view kind, Duration elapsed);
 void count_failed_job(std::string_view kind);
 /// As a long job goes on: the rows that have passed one of its stages.
 void count_job_rows(std::string_view kind, std::string_view stage, std::uint64_t rows);
+/// What a "commit" or a "merge" has written, in RAM or on disk.
+void count_segment_bytes(std::string_view kind, std::uint64_t bytes);
 void count_http_reply(int status);
 
 /// What the process uses of its machine, and what is left.

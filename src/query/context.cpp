@@ -17,7 +17,8 @@ constexpr auto kClientCheckInterval = std::chrono::milliseconds(100);
 /// No more than the shared budget, so that an operator can plan by the limit.
 std::size_t memory_limit_of(const QuerySettings& settings) {
   const MemoryBudget* shared = settings.shared_memory;
-  return std::min(settings.memory_limit, shared != nullptr ? shared->limit() : settings.memory_limit);
+  return std::min(settings.memory_limit,
+                  shared != nullptr ? shared->limit() : settings.memory_limit);
 }
 
 }  // namespace

@@ -226,7 +226,8 @@ std::vector<Batch> gather(const Batch& source, std::size_t columns,
   constexpr std::size_t kTasksPerWorker = 4;
   std::vector<Batch> batches = blank_batches(rows.size(), columns);
   const Workers busy = workers.at_most(batches.size() / kLeastBatchesPerTask);
-  const std::size_t parts = busy.count() == 1 ? 1 : 1 + busy.count() * kTasksPerWorker / (columns + 1);
+  const std::size_t parts =
+      busy.count() == 1 ? 1 : 1 + busy.count() * kTasksPerWorker / (columns + 1);
   busy.for_each(columns * parts, [&](std::size_t task, std::size_t /*worker*/) {
     const std::size_t column = task / parts;
     const std::size_t first = batches.size() * (task % parts) / parts;

@@ -20,6 +20,7 @@ enum class TiedRows {
 /// groups, and puts every row straight into its place. Gives up, soon, if there are too many
 /// groups or the keys do not pack into 64 bits.
 std::optional<Permutation> order_rows_by_groups(const Batch& rows, SortKeys keys,
-                                                const Workers& workers = {}, TiedRows ties = TiedRows::kDistinct);
+                                                const Workers& workers = {},
+                                                TiedRows ties = TiedRows::kDistinct);
 
 }  // namespace hermod::sort

@@ -16,7 +16,8 @@ void convert_doubles(std::span<const double> values, OrderedKey* HWY_RESTRICT ke
   // key_of_double() on the bits, where no floating-point rule holds the compiler back.
   constexpr auto kInfinity = std::bit_cast<std::int64_t>(std::numeric_limits<double>::infinity());
   constexpr auto kNan = std::bit_cast<std::int64_t>(std::numeric_limits<double>::quiet_NaN());
-  for (const std::int64_t bits : std::span(reinterpret_cast<const std::int64_t*>(values.data()), values.size())) {
+  for (const std::int64_t bits :
+       std::span(reinterpret_cast<const std::int64_t*>(values.data()), values.size())) {
     const std::int64_t magnitude = bits & kMaxKey;
     const OrderedKey key = bits < 0 && magnitude != 0 ? ~magnitude : magnitude;
     *keys++ = magnitude > kInfinity ? kNan : key;
@@ -33,19 +34,22 @@ KeyRange widen_range(KeyRange range, std::span<const OrderedKey> keys) {
   return {min, max};
 }
 
-void add_keys(std::span<const OrderedKey> keys, KeyCoding coding, std::uint64_t* HWY_RESTRICT codes) {
+void add_keys(std::span<const OrderedKey> keys, KeyCoding coding,
+              std::uint64_t* HWY_RESTRICT codes) {
   for (std::size_t index = 0; index < keys.size(); ++index) {
     codes[index] = codes[index] << coding.shift | coding.bits_of(keys[index]);
   }
 }
 
-void add_rows(std::span<const std::uint32_t> rows, int row_bits, std::uint64_t* HWY_RESTRICT codes) {
+void add_rows(std::span<const std::uint32_t> rows, int row_bits,
+              std::uint64_t* HWY_RESTRICT codes) {
   for (std::size_t index = 0; index < rows.size(); ++index) {
     codes[index] = codes[index] << row_bits | rows[index];
   }
 }
 
-void take_rows(std::span<const std::uint64_t> words, int row_bits, std::uint32_t* HWY_RESTRICT rows) {
+void take_rows(std::span<const std::uint64_t> words, int row_bits,
+               std::uint32_t* HWY_RESTRICT rows) {
   const std::uint64_t mask = (std::uint64_t{1} << row_bits) - 1;
   for (const std::uint64_t word : words) {
     *rows++ = static_cast<std::uint32_t>(word & mask);

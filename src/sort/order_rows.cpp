@@ -8,9 +8,9 @@
 
 #include "base/error.h"
 #include "sort/chunks.h"
+#include "sort/key_kernels.h"
 #include "sort/key_packer.h"
 #include "sort/words.h"
-#include "sort/key_kernels.h"
 
 namespace hermod::sort {
 namespace {

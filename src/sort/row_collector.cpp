@@ -61,12 +61,15 @@ void RowCollector::move_numbers() {
   }
   // A task has a stretch of one column, so that no two fault in the same pages.
   const std::size_t parts = workers_.count();
-  const auto is_number = [&](std::size_t column) { return !is_string(moved_.columns[column].type()); };
+  const auto is_number = [&](std::size_t column) {
+    return !is_string(moved_.columns[column].type());
+  };
   workers_.for_each(moved_.columns.size() * parts, [&](std::size_t task, std::size_t /*worker*/) {
     const std::size_t column = task / parts;
     const std::size_t end = is_number(column) ? waiting.size() * (task % parts + 1) / parts : 0;
     for (std::size_t slice = waiting.size() * (task % parts) / parts; slice < end; ++slice) {
-      copy_numbers(waiting[slice].batch.columns[column], waiting[slice].count, moved_.columns[column], places[slice]);
+      copy_numbers(waiting[slice].batch.columns[column], waiting[slice].count,
+                   moved_.columns[column], places[slice]);
     }
   });
   for (std::size_t slice = 0; slice < waiting.size(); ++slice) {

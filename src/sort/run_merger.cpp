@@ -12,7 +12,7 @@ namespace hermod::sort {
 namespace {
 
 /// A window of this many rows is merged within a core's cache.
-const std::size_t kWindowRows = atoi(getenv("WIN") ?: "16") * 1024;
+constexpr std::size_t kWindowRows = 16 * 1024;
 
 /// A run and the rows that have been read from it but not yet merged.
 struct Cursor {

@@ -18,7 +18,8 @@ std::size_t share_of(const MemoryBudget& memory) {
 }
 
 TiedRows tied_rows_of(const Batch& rows, const SortRequest& request) {
-  for (std::size_t column = 0; column < std::min(request.output_columns, rows.columns.size()); ++column) {
+  for (std::size_t column = 0; column < std::min(request.output_columns, rows.columns.size());
+       ++column) {
     // 0 ties with -0.
     if (rows.columns[column].type() == Type::kDouble ||
         std::ranges::count(request.keys, column, &SortKey::column) == 0) {
@@ -88,7 +89,8 @@ bool Sorter::try_make_room(std::size_t rows, std::size_t bytes) {
   if (!is_first && pending_.row_count() + rows > std::min(resources_.run_rows, kMaxOrderedRows)) {
     return false;
   }
-  if (resources_.memory->used() + bytes <= share_of(*resources_.memory) && reservation_.try_grow(bytes)) {
+  if (resources_.memory->used() + bytes <= share_of(*resources_.memory) &&
+      reservation_.try_grow(bytes)) {
     return true;
   }
   if (is_first || reservation_.bytes() + bytes <= kLeastRunBytes) {
@@ -101,7 +103,8 @@ bool Sorter::try_make_room(std::size_t rows, std::size_t bytes) {
 Permutation Sorter::order(const Batch& rows, Ranks wanted) {
   resources_.check_running();
   if (spread_ == KeySpread::kFewDistinct) {
-    if (auto grouped = order_rows_by_groups(rows, request_.keys, request_.workers, tied_rows_of(rows, request_))) {
+    if (auto grouped = order_rows_by_groups(rows, request_.keys, request_.workers,
+                                            tied_rows_of(rows, request_))) {
       return keep_ranks(std::move(*grouped), wanted);
     }
     spread_ = KeySpread::kAny;

@@ -11,8 +11,8 @@
 #include "base/memory_budget.h"
 #include "sort/batches.h"
 #include "sort/order_rows.h"
-#include "sort/run_merger.h"
 #include "sort/row_collector.h"
+#include "sort/run_merger.h"
 
 namespace hermod::sort {
 

@@ -110,7 +110,8 @@ std::span<Word> sort_words(std::span<Word> words, int row_bits, std::span<Word> 
   if (passes <= kMaxCountingPasses && (!has_few_runs || passes < merge_passes)) {
     const int digit_bits = (code_bits + passes - 1) / passes;
     for (int done = 0; done < code_bits; done += digit_bits) {
-      count_and_place(words, static_cast<Word>(codes.min) << row_bits, {row_bits + done, digit_bits}, scratch.data());
+      count_and_place(words, static_cast<Word>(codes.min) << row_bits,
+                      {row_bits + done, digit_bits}, scratch.data());
       std::swap(words, scratch);
     }
     return words;

@@ -9,9 +9,9 @@
 
 namespace hermod::sort {
 
-/// Sorts words, whose low `row_bits` rise, on the calling thread: by merging if they are a few runs,
-/// by counting if their other bits span little, else with vqsort. `scratch` is as long as `words`.
-/// Returns the one of the two that holds the result.
+/// Sorts words, whose low `row_bits` rise, on the calling thread: by merging if they are a few
+/// runs, by counting if their other bits span little, else with vqsort. `scratch` is as long as
+/// `words`. Returns the one of the two that holds the result.
 std::span<std::uint64_t> sort_words(std::span<std::uint64_t> words, int row_bits,
                                     std::span<std::uint64_t> scratch);
 

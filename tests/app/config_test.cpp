@@ -51,7 +51,8 @@ TEST_F(ConfigTest, FlagsBeatVariablesWhichBeatTheFile) {
 
 TEST_F(ConfigTest, AMistakeIsPlacedAndNamed) {
   for (const auto& [text, message] : {
-           std::pair{"\nmemroy = '1GB'", "a.toml:2: there is no setting 'memroy'; did you mean \"memory\""},
+           std::pair{"\nmemroy = '1GB'",
+                     "a.toml:2: there is no setting 'memroy'; did you mean \"memory\""},
            std::pair{"memory = 512", "a.toml:1: memory: '512' is not a size from 64MB"},
            std::pair{"demo = 'maybe'", "true or false"},
            std::pair{"[data]", "a directory"},

@@ -11,7 +11,8 @@ namespace {
 using Counts = std::map<MemberId, int>;
 
 int spread_of(Counts counts, std::span<const MemberId> members) {
-  const auto [least, most] = std::ranges::minmax(members, {}, [&](MemberId id) { return counts[id]; });
+  const auto [least, most] =
+      std::ranges::minmax(members, {}, [&](MemberId id) { return counts[id]; });
   return counts[most] - counts[least];
 }
 
@@ -78,8 +79,10 @@ TEST(Balance, IsReachedStepByStepAndThenKept) {
 
 TEST(Settle, GivesAwayOnlyWhatHasNoLivingOwner) {
   State state;
-  const auto definition = std::make_shared<table::TableDefinition>(table::TableDefinition{.name = "t", .shards = 3});
-  state.tables["t"] = {.id = 1, .definition = definition, .generation = 1, .building = 2, .builder = 9};
+  const auto definition =
+      std::make_shared<table::TableDefinition>(table::TableDefinition{.name = "t", .shards = 3});
+  state.tables["t"] = {
+      .id = 1, .definition = definition, .generation = 1, .building = 2, .builder = 9};
   state.placements[1] = {"t", {7, 7, 9}, {1, 1, 1}};
   state.placements[2] = {"t", {7, 9, 9}, {2, 2, 2}};
   state.leaving = {7, 9};

@@ -34,7 +34,8 @@ class LogTest : public testing::Test {
 
   /// One chunk, as another writer would send it, of a record that has a byte more than a chunk.
   void send_chunk(const ChunkKey& key) {
-    const std::string chunk = bytes_of(key.record, kChunkBytes + 1).substr(key.index * kChunkBytes, kChunkBytes);
+    const std::string chunk =
+        bytes_of(key.record, kChunkBytes + 1).substr(key.index * kChunkBytes, kChunkBytes);
     send({reinterpret_cast<const char*>(&key), sizeof key}, chunk);
   }
 

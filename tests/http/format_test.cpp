@@ -39,12 +39,12 @@ std::string render(std::string_view name,
 
 std::string render_every_type(std::string_view format) {
   constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  return render(format,
-                {{"ts", {Value::timestamp(1'772'366'400'250'000'000), Value::null(Type::kTimestamp)}},
-                 {"n", {Value::bigint(9'007'199'254'740'993), Value::bigint(-1)}},
-                 {"x", {Value::real(0.1), Value::real(-kInfinity)}},
-                 {"ok", {Value::boolean(true), Value::boolean(false)}},
-                 {"a \"b\"", {Value::string("one,\n\"two\""), Value::string("")}}});
+  return render(
+      format, {{"ts", {Value::timestamp(1'772'366'400'250'000'000), Value::null(Type::kTimestamp)}},
+               {"n", {Value::bigint(9'007'199'254'740'993), Value::bigint(-1)}},
+               {"x", {Value::real(0.1), Value::real(-kInfinity)}},
+               {"ok", {Value::boolean(true), Value::boolean(false)}},
+               {"a \"b\"", {Value::string("one,\n\"two\""), Value::string("")}}});
 }
 
 TEST(ResultFormat, JsonHasARowOnEachLine) {

@@ -52,7 +52,8 @@ TEST(Url, AnyBytesSurviveATarget) {
 TEST(Address, IsAHostAndAPort) {
   EXPECT_EQ(Address::parse("[::1]:7440").host, "::1");
   EXPECT_EQ(Address::parse("localhost:65535").port, 65535);
-  for (const char* bad : {"", "7440", ":7440", "host", "host:", "host:65536", "host:1x", "::1:80"}) {
+  for (const char* bad :
+       {"", "7440", ":7440", "host", "host:", "host:65536", "host:1x", "::1:80"}) {
     EXPECT_THAT([&] { Address::parse(bad); }, fails_with("HOST:PORT")) << bad;
   }
 }
@@ -96,9 +97,10 @@ TEST(StatementRequest, KeepsTheTypesOfParameters) {
   const StatementRequest request =
       from_json(R"({"params": [9007199254740993, 1.5, "';--", true, null], "sql": "SELECT ?"})");
   EXPECT_EQ(request.sql, "SELECT ?");
-  EXPECT_EQ(request.options.parameters,
-            (std::vector{Value::bigint(9'007'199'254'740'993), Value::real(1.5),
-                         Value::string("';--"), Value::boolean(true), Value::null(Type::kVarchar)}));
+  EXPECT_EQ(
+      request.options.parameters,
+      (std::vector{Value::bigint(9'007'199'254'740'993), Value::real(1.5), Value::string("';--"),
+                   Value::boolean(true), Value::null(Type::kVarchar)}));
   EXPECT_THAT([] { from_json("SELECT 1"); }, fails_with("text/plain"));
   EXPECT_THAT([] { from_json(R"({"query": "SELECT 1"})"); }, fails_with("query"));
   EXPECT_THAT([] { from_json(R"({"params": [1, [2]]})"); }, fails_with("parameter 2"));
@@ -113,7 +115,9 @@ TEST(SiteGuard, AdmitsToolsAndTheServersOwnPages) {
            {{"host", "LOGS.example"}},
            {{"host", "localhost:7440"}, {"sec-fetch-site", "none"}},
            {{"host", "127.0.0.1:7440"}, {"origin", "http://127.0.0.1:7440"}},
-           {{"host", "127.0.0.1"}, {"origin", "https://logs.example"}, {"sec-fetch-site", "same-origin"}},
+           {{"host", "127.0.0.1"},
+            {"origin", "https://logs.example"},
+            {"sec-fetch-site", "same-origin"}},
        }) {
     EXPECT_NO_THROW(guard.check({.headers = headers})) << testing::PrintToString(headers);
   }

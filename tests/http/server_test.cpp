@@ -112,8 +112,9 @@ TEST_F(ServerTest, ABodyIsAskedForOnlyOnceItIsAdmitted) {
   EXPECT_EQ(receive(socket, "\r\n\r\n"), "HTTP/1.1 100 Continue\r\n\r\n");
   EXPECT_EQ(budget_.used(), 90'000);
 
-  EXPECT_THAT(exchange("POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 9999999\r\n\r\n"),
-              AllOf(StartsWith("HTTP/1.1 413"), HasSubstr("1 MiB"), HasSubstr("send less")));
+  EXPECT_THAT(
+      exchange("POST / HTTP/1.1\r\nExpect: 100-continue\r\nContent-Length: 9999999\r\n\r\n"),
+      AllOf(StartsWith("HTTP/1.1 413"), HasSubstr("1 MiB"), HasSubstr("send less")));
 }
 
 TEST_F(ServerTest, AClientThatSendsBeforeItReadsStillSeesTheRefusal) {
@@ -147,7 +148,8 @@ TEST_F(ServerTest, AnErrorInAStreamBreaksTheTransferAndSaysWhy) {
 TEST_F(ServerTest, WhatIsNotARequestIsRefused) {
   start();
   EXPECT_THAT(exchange("SELECT 1;\r\n\r\n"), StartsWith("HTTP/1.1 400"));
-  EXPECT_THAT(exchange("POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n"), StartsWith("HTTP/1.1 400"));
+  EXPECT_THAT(exchange("POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n"),
+              StartsWith("HTTP/1.1 400"));
   EXPECT_THAT(exchange("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\nxyz\r\n"),
               StartsWith("HTTP/1.1 400"));
   EXPECT_THAT(exchange("GET /" + std::string(4 * kMaxHeadBytes, 'a') + " HTTP/1.1\r\n\r\n"),

@@ -83,7 +83,8 @@ void Workload::refresh(const Target& target) {
         was_possible = false;
       }
     };
-    run_on_table(attempt, [&](Model& model, TableModel& own) { roll_back(model, own, was_possible); });
+    run_on_table(attempt,
+                 [&](Model& model, TableModel& own) { roll_back(model, own, was_possible); });
     return;
   }
   std::vector<fakes::Row> rows;

@@ -42,9 +42,12 @@ bool indexes_are_true(const table::Snapshot& snapshot) {
       const index::SegmentPtr copy = entry.segment->copy_for(index);
       for (index::RowNumber row = 0; copy != nullptr && row < copy->row_count(); ++row) {
         const auto read = [&](const index::Segment& from, ColumnId id, index::RowNumber at) {
-          return index::ColumnReader(from, id, snapshot.schema().type_of(id)).fetch({&at, 1}).value_at(0);
+          return index::ColumnReader(from, id, snapshot.schema().type_of(id))
+              .fetch({&at, 1})
+              .value_at(0);
         };
-        const auto place = static_cast<index::RowNumber>(read(*copy, index::kCopyPlaceColumn, row).slot());
+        const auto place =
+            static_cast<index::RowNumber>(read(*copy, index::kCopyPlaceColumn, row).slot());
         for (const ColumnId id : index.columns()) {
           if (read(*copy, id, place) != read(*entry.segment, id, row)) {
             return false;
@@ -108,7 +111,8 @@ Facts facts_of(table::Database& database) {
       facts.insert(fmt::format("{} rejects", rows.size()));
       continue;
     }
-    const std::vector<table::SourcePosition> positions = table->positions(source_of(database, name));
+    const std::vector<table::SourcePosition> positions =
+        table->positions(source_of(database, name));
     facts.insert(table_fact(name, snapshot->schema().columns().size(),
                             positions.empty() ? -1 : positions.front().next_offset));
     for (const fakes::Row& row : rows) {

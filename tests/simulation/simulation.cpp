@@ -49,7 +49,7 @@ class Simulation {
       }
       for (; crash < settings_.crashes; ++crash) {
         work_until_crash();
-        store_ && one_in(3) ? lose_machine() : recover();
+        store_&& one_in(3) ? lose_machine() : recover();
       }
       shut_down_and_inspect();
     } catch (const std::exception& error) {
@@ -72,7 +72,8 @@ class Simulation {
       workload_.race_with_job(*database_);
     }
     // What follows the dot in a temporary name is random.
-    const std::string_view name(path.data(), path.ends_with(".part") ? path.find('.') : path.size());
+    const std::string_view name(path.data(),
+                                path.ends_with(".part") ? path.find('.') : path.size());
     report_.trace_hash = hash_integer(report_.trace_hash ^ hash_bytes(name));
     const Operation previous = std::exchange(previous_operation_, operation);
     operations_left_ -= operations_left_ > 0 ? 1 : 0;
@@ -107,7 +108,8 @@ class Simulation {
                                              .clock = clock_,
                                              .jobs = table::JobMode::kManual,
                                              .max_open_tables = 2,
-                                             .binlog_file_bytes = 600, .remote = remote});
+                                             .binlog_file_bytes = 600,
+                                             .remote = remote});
   }
 
   /// False if it failed in a way that the disk explains.
@@ -116,7 +118,8 @@ class Simulation {
       action();
       return true;
     } catch (const Error& error) {
-      const bool is_explained = (error.code() == ErrorCode::kIo && may_fail_) || (error.code() == ErrorCode::kUnavailable && may_fail_ && store_) ||
+      const bool is_explained = (error.code() == ErrorCode::kIo && may_fail_) ||
+                                (error.code() == ErrorCode::kUnavailable && may_fail_ && store_) ||
                                 (error.code() == ErrorCode::kDiskFull && has_been_full_);
       if (!is_explained) {
         throw;

@@ -35,7 +35,8 @@ void run_seeds(std::uint64_t by_default, bool has_storage) {
   int acknowledged = 0;
   int failed = 0;
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
-    const Report report = simulate({.seed = seed, .crashes = kCrashesPerSeed, .has_storage = has_storage});
+    const Report report =
+        simulate({.seed = seed, .crashes = kCrashesPerSeed, .has_storage = has_storage});
     if (report.violation) {
       ADD_FAILURE() << *report.violation << "\nTo replay it: ./dev simulate 1 " << seed;
     }
@@ -76,7 +77,8 @@ TEST_F(Crashes, EverySyncIsListed) {
     return false;
   };
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    simulate({.seed = seed, .crashes = kCrashesPerSeed, .has_storage = seed % 4 == 0, .skips = note});
+    simulate(
+        {.seed = seed, .crashes = kCrashesPerSeed, .has_storage = seed % 4 == 0, .skips = note});
   }
   EXPECT_THAT(unlisted, testing::IsEmpty()) << "add them to syncs.cpp";
 }

@@ -101,13 +101,13 @@ void Workload::step(table::Database& database) {
     void (Workload::*action)(const Target&);
   };
   static constexpr std::array kChoices = {
-      Choice{44, &Workload::write},      Choice{6, &Workload::resend},
-      Choice{10, &Workload::commit},     Choice{12, &Workload::flush},
-      Choice{4, &Workload::optimize},    Choice{10, &Workload::let_time_pass},
-      Choice{4, &Workload::delete_some}, Choice{4, &Workload::update},
-      Choice{2, &Workload::add_column},  Choice{2, &Workload::toggle_view},
-      Choice{2, &Workload::drop},
-      Choice{4, &Workload::rebuild}, Choice{2, &Workload::toggle_index}, Choice{9, &Workload::refresh},
+      Choice{44, &Workload::write},       Choice{6, &Workload::resend},
+      Choice{10, &Workload::commit},      Choice{12, &Workload::flush},
+      Choice{4, &Workload::optimize},     Choice{10, &Workload::let_time_pass},
+      Choice{4, &Workload::delete_some},  Choice{4, &Workload::update},
+      Choice{2, &Workload::add_column},   Choice{2, &Workload::toggle_view},
+      Choice{2, &Workload::drop},         Choice{4, &Workload::rebuild},
+      Choice{2, &Workload::toggle_index}, Choice{9, &Workload::refresh},
   };
   const std::string name = any_table_name();
   const table::TablePtr table = database.find_table(name);
@@ -141,7 +141,8 @@ void Workload::race_with_job(table::Database& database) {
     }
   } catch (const Error& error) {
     // Another thread's failure is not the job's.
-    if (error.code() != ErrorCode::kIo && error.code() != ErrorCode::kDiskFull && error.code() != ErrorCode::kUnavailable) {
+    if (error.code() != ErrorCode::kIo && error.code() != ErrorCode::kDiskFull &&
+        error.code() != ErrorCode::kUnavailable) {
       throw;
     }
   }

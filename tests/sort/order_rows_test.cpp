@@ -106,7 +106,8 @@ TEST(GroupSort, AgreesWithStableSort) {
       ASSERT_EQ(listed(*grouped), stable_order(rows, keys)) << seed;
       const Permutation alike = order_rows_by_groups(rows, keys, {}, TiedRows::kAlike).value();
       for (std::size_t place = 0; place < rows.row_count; ++place) {
-        ASSERT_TRUE(std::is_eq(compare_rows(rows, alike[place], rows, (*grouped)[place], keys))) << seed;
+        ASSERT_TRUE(std::is_eq(compare_rows(rows, alike[place], rows, (*grouped)[place], keys)))
+            << seed;
       }
       ++sorted;
     }

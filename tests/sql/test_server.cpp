@@ -68,8 +68,8 @@ struct TestServer::Running {
   ThreadPool pool{kCores};
   table::Database database;
   ingest::Sources sources{database};
-  query::Engine engine{database, sources, pool, memory.queries,
-                       {.slow_statement = std::chrono::minutes(1)}};
+  query::Engine engine{
+      database, sources, pool, memory.queries, {.slow_statement = std::chrono::minutes(1)}};
 };
 
 TestServer::TestServer() : directory_(testing::TempDir() + "hermod-sql-XXXXXX") {

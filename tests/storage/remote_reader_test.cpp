@@ -159,8 +159,7 @@ TEST_F(RemoteReaderTest, AnOutageFailsOnlyWhatIsNotCachedAndThenPasses) {
 }
 
 TEST_F(RemoteReaderTest, AnyReadsGiveTheFilesBytesThroughCachesOfAnySize) {
-  for (const Sizes setup :
-       {Sizes{0, 0, 0}, {4, 0, 8}, {4, 8, 8}, {2, 100, 1000}, {4, 1000, 30}}) {
+  for (const Sizes setup : {Sizes{0, 0, 0}, {4, 0, 8}, {4, 8, 8}, {2, 100, 1000}, {4, 1000, 30}}) {
     start(setup);
     std::vector<std::jthread> threads;
     for (int seed = 0; seed < 3; ++seed) {

@@ -19,10 +19,10 @@ namespace {
 class Shell {
  public:
   explicit Shell(const std::string& url)
-      : store_(open_store(url, process_variable,
-                          {.stall_timeout = std::chrono::seconds(std::stoi(
-                               process_variable("STALL_SECONDS"))),
-                           .first_pause = std::chrono::milliseconds(1)})) {}
+      : store_(open_store(
+            url, process_variable,
+            {.stall_timeout = std::chrono::seconds(std::stoi(process_variable("STALL_SECONDS"))),
+             .first_pause = std::chrono::milliseconds(1)})) {}
 
   std::string run(const std::string& line) {
     std::istringstream words(line);
@@ -78,7 +78,8 @@ int main(int /*count*/, char** arguments) {
     try {
       reply("ok", shell.run(line));
     } catch (const StorageError& error) {
-      reply(error.cause() == StorageError::Cause::kRefused ? "refused" : "unreachable", error.what());
+      reply(error.cause() == StorageError::Cause::kRefused ? "refused" : "unreachable",
+            error.what());
     } catch (const hermod::Error& error) {
       reply(name_of(error.code()), error.what());
     }

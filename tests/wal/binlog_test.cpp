@@ -78,8 +78,8 @@ TEST_F(BinlogTest, DamageAmongSyncedRecordsStopsTheStart) {
   const Position end = write("c").end();
   for (Position offset = second; offset < third; ++offset) {
     disk_.flip_bit(file(0), offset);
-    EXPECT_THAT([&] { restart(); }, ThrowsMessage<Error>(HasSubstr(
-                                        fmt::format("{} is damaged at offset {}", file(0), second))));
+    EXPECT_THAT([&] { restart(); }, ThrowsMessage<Error>(HasSubstr(fmt::format(
+                                        "{} is damaged at offset {}", file(0), second))));
     disk_.flip_bit(file(0), offset);
   }
   disk_.flip_bit(file(0), third);

@@ -80,7 +80,8 @@ std::string describe(error_code error) {
     case simdjson::UNCLOSED_STRING:
       return "invalid JSON: a string, object or array is not closed; is the row cut short?";
     case simdjson::NUMBER_ERROR:
-      return "invalid JSON: a value is not a number, a string in double quotes, true, false or null";
+      return "invalid JSON: a value is not a number, a string in double quotes, true, false or "
+             "null";
     case simdjson::STRING_ERROR:
       return "invalid JSON: a string has a bad escape after a backslash";
     case simdjson::UNESCAPED_CHARS:
@@ -235,7 +236,8 @@ void RowReader::add_unusual(std::string_view name, const Scalar& scalar) {
   } else if (scalar.kind == Kind::kNumber) {
     rows_.add_increment(name, scalar);
   } else if (!scalar.is_null()) {
-    problem = fmt::format("$inc of \"{}\" needs a number, not {}", name, quoted_excerpt(scalar.text));
+    problem =
+        fmt::format("$inc of \"{}\" needs a number, not {}", name, quoted_excerpt(scalar.text));
   }
 }
 
@@ -310,8 +312,8 @@ error_code RowReader::read_object(json::object& object, int depth) {
     if (has_escapes_ && key.find('\\') != std::string_view::npos) {
       SIMDJSON_TRY(field.unescaped_key().get(key));
     }
-    if (key.starts_with('$') && depth == 1 &&
-        (key == "$set" || key == "$inc" || key == "$delete")) [[unlikely]] {
+    if (key.starts_with('$') && depth == 1 && (key == "$set" || key == "$inc" || key == "$delete"))
+        [[unlikely]] {
       SIMDJSON_TRY(read_operator(key, field.value(), token));
     } else {
       SIMDJSON_TRY(read_member(key, field.value(), token, depth));

@@ -124,9 +124,10 @@ class CombinedPattern final : public LinePattern {
     captures.clear();
     rest_ = line;
     captures_ = &captures;
-    const bool is_common = take("client", Kind::kString, " ") && take("ident", Kind::kString, " ") &&
-                           take("user", Kind::kString, " [") && take("ts", Kind::kTime, "] ") &&
-                           take_request() && take_number("status") && take_number("bytes");
+    const bool is_common = take("client", Kind::kString, " ") &&
+                           take("ident", Kind::kString, " ") && take("user", Kind::kString, " [") &&
+                           take("ts", Kind::kTime, "] ") && take_request() &&
+                           take_number("status") && take_number("bytes");
     if (!is_common || rest_.empty()) {
       return is_common;
     }

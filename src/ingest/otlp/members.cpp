@@ -13,7 +13,7 @@
 namespace hermod::ingest::otlp {
 namespace {
 
-enum WireType : std::uint8_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
+enum WireType : std::uint8_t { kVarint = 0, kFixed64 = 1, kDelimited = 2, kFixed32 = 5 };
 
 [[noreturn]] void fail_wire(std::string_view problem) {
   fail(ErrorCode::kBadRequest, "this is not an OTLP logs request in Protobuf: {}", problem);
@@ -30,7 +30,7 @@ bool read_bits(google::protobuf::io::CodedInputStream& input, std::uint32_t type
     bits = low;
     return is_read;
   }
-  return (type == kVarint || type == kBytes) && input.ReadVarint64(&bits);
+  return (type == kVarint || type == kDelimited) && input.ReadVarint64(&bits);
 }
 
 std::string in_camel_case(std::string_view name) {
@@ -54,7 +54,7 @@ WireMember WireMember::take_first(std::string_view& rest) {
     fail_wire("a field is malformed");
   }
   rest.remove_prefix(input.CurrentPosition());
-  if (type == kBytes) {
+  if (type == kDelimited) {
     if (member.bits_ > rest.size()) {
       fail_wire("it is cut short");
     }

@@ -30,7 +30,8 @@ class BatchBuilder {
 
 /// Has the batch's rejections, and any rows that the table refuses, written to `_rejects` with it.
 /// The batch must stay where it is until it is written.
-void attach_rejects(DecodedBatch& batch,
-                    const std::function<std::string(std::uint32_t message, std::uint64_t line)>& origin_of);
+void attach_rejects(
+    DecodedBatch& batch,
+    const std::function<std::string(std::uint32_t message, std::uint64_t line)>& origin_of);
 
 }  // namespace hermod::ingest

@@ -105,7 +105,8 @@ std::string Converter::describe_failure(Type type, const Scalar& value) const {
   const bool may_be_decimal_comma =
       type == Type::kDouble && decimal_mark_ == '.' && value.text.find(',') != value.text.npos;
   return fmt::format("{} cannot be held in a {} without loss{}", quoted_excerpt(value.text),
-                     name_of(type), may_be_decimal_comma ? "; for decimal commas set decimal=," : "");
+                     name_of(type),
+                     may_be_decimal_comma ? "; for decimal commas set decimal=," : "");
 }
 
 }  // namespace hermod::ingest

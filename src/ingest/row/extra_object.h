@@ -15,7 +15,8 @@ class ExtraObject {
   bool is_empty() const { return members_.empty(); }
   /// The name is copied. The value's text must last until `clear`.
   void add(std::string_view name, const Scalar& value);
-  /// The last value of each name, without NULLs; empty if none is left. It lasts until the next call.
+  /// The last value of each name, without NULLs; empty if none is left. It lasts until the next
+  /// call.
   std::string_view to_json();
   void clear() { members_.clear(); }
 

@@ -27,7 +27,9 @@ struct Scalar {
   std::string_view text;
 
   /// An empty cell is NULL.
-  static Scalar cell(std::string_view text) { return {text.empty() ? Kind::kNull : Kind::kCell, text}; }
+  static Scalar cell(std::string_view text) {
+    return {text.empty() ? Kind::kNull : Kind::kCell, text};
+  }
   static Scalar string(std::string_view text) { return {Kind::kString, text}; }
 
   bool is_null() const { return kind == Kind::kNull; }

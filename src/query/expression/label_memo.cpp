@@ -127,12 +127,12 @@ class LabelMemo final : public Step {
   bool prepare_table(const ActiveRows& rows) {
     /// Clearing a table costs less than computing a row for every so many of its labels.
     constexpr std::size_t kLabelsPerRow = 256;
-    constexpr std::size_t kMaxStringBytes = std::size_t{8} << 20;
+    constexpr std::size_t kMaxMemoBytes = std::size_t{8} << 20;
     const std::shared_ptr<const Dictionary>& dictionary = rows.batch.columns[input_].dictionary();
     if (dictionary == nullptr) {
       return false;
     }
-    if (dictionary != dictionary_ || (table_ && table_->string_bytes() > kMaxStringBytes)) {
+    if (dictionary != dictionary_ || (table_ && table_->string_bytes() > kMaxMemoBytes)) {
       dictionary_ = dictionary;
       table_.reset();
       rows_seen_ = 0;

@@ -47,7 +47,8 @@ class Histogram {
     return fits;
   }
 
-  bool try_add_header(const LeadingColumn& leading, index::BlockBounds bounds, std::uint32_t block_rows, std::uint32_t matches) {
+  bool try_add_header(const LeadingColumn& leading, index::BlockBounds bounds,
+                      std::uint32_t block_rows, std::uint32_t matches) {
     return bounds.value_count == block_rows && try_add(leading.grades(bounds.keys), matches);
   }
 
@@ -180,7 +181,8 @@ class Narrower {
           index::ColumnReader& column = reader.column(leading_.column());
           for (const BlockNumber block : morsel.blocks) {
             const std::uint32_t rows = segment.rows_in(block);
-            if (!all_match || !parts[worker].try_add_header(leading_, column.bounds(block), rows, rows)) {
+            if (!all_match ||
+                !parts[worker].try_add_header(leading_, column.bounds(block), rows, rows)) {
               parts[worker].add_block(leading_, column, block, rows, reader.matches(block));
             }
           }

@@ -36,7 +36,7 @@ std::size_t OrderJob::row_bytes() const {
 }
 
 std::size_t OrderJob::step_bytes() const {
-  static const std::size_t kMostBytes = atoi(getenv("STEP") ?: "8") << 20;
+  constexpr std::size_t kMostBytes = 8 << 20;
   constexpr std::size_t kStepsInBudget = 32;
   return std::min(context.memory().limit() / kStepsInBudget, kMostBytes);
 }

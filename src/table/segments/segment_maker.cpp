@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "metrics/metrics.h"
+
 namespace hermod::table {
 namespace {
 
@@ -88,9 +90,13 @@ SegmentEntry make_segment(Environment& environment, SegmentFiles& files, const S
                                              : make_on_disk(files, order, write);
   entry.deleted = std::make_shared<index::RowSet>();
   entry.bytes = entry.segment->file()->file_size();
+  std::uint64_t written = entry.bytes;
   for (const index::TextFileId id : entry.segment->text_file_ids()) {
-    entry.bytes += entry.segment->text_file(id)->file_size();
+    const std::uint64_t bytes = entry.segment->text_file(id)->file_size();
+    entry.bytes += bytes;
+    written += id == entry.id ? bytes : 0;
   }
+  metrics::count_segment_bytes(order.sources.empty() ? "commit" : "merge", written);
   return entry;
 }
 

@@ -47,7 +47,8 @@ TEST(Sum, OverflowsOnlyIfTheFinalTotalDoes) {
     table.add_flat(rows, 4);
     const AggregateCall sum = table.call("sum", {1});
     EXPECT_EQ(total(table, sum), Value::bigint(6));
-    EXPECT_EQ(aggregate(table, {.keys = {table.column(0)}, .calls = {sum}})[1][1], Value::bigint(3));
+    EXPECT_EQ(aggregate(table, {.keys = {table.column(0)}, .calls = {sum}})[1][1],
+              Value::bigint(3));
   } while (std::ranges::next_permutation(terms).found);
 
   const auto overflows = ThrowsMessage<Error>(HasSubstr("sum(c0) overflows BIGINT"));

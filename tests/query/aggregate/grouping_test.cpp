@@ -171,7 +171,8 @@ TEST(Grouping, AgreesWithTheDefinitions) {
 
 TEST(Grouping, HasOneGroupWithoutKeysAndNoneWithKeysWhenThereAreNoRows) {
   const Table table{.types = {Type::kBigint}};
-  const std::vector calls = {table.call("count", {0}, Duplicates::kDropped), table.call("sum", {0})};
+  const std::vector calls = {table.call("count", {0}, Duplicates::kDropped),
+                             table.call("sum", {0})};
   const std::vector<Row> totals = {{Value::bigint(0), Value::null(Type::kBigint)}};
   EXPECT_EQ(aggregate(table, {.calls = calls}), totals);
   EXPECT_THAT(aggregate(table, {.keys = {table.column(0)}, .calls = calls}), testing::IsEmpty());
@@ -231,7 +232,8 @@ TEST(Grouping, KeepsTheLeadersAndTheirTies) {
     const Table table = dice.table();
     AggregateRequest request{
         .keys = {table.column(dice.pick<std::size_t>({kManyNames, kDrifting, kWide}))},
-        .calls = {table.call("count", {}), table.call("min", {kRatio}), table.call("sum", {kSmall})}};
+        .calls = {table.call("count", {}), table.call("min", {kRatio}),
+                  table.call("sum", {kSmall})}};
     const std::vector<Row> all = aggregate(table, request);
 
     const auto column = static_cast<std::size_t>(dice.below(4));

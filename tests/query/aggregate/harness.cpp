@@ -142,7 +142,8 @@ bool precedes(const Value& left, const Value& right) {
 }
 
 bool row_precedes(const Row& left, const Row& right) {
-  return std::lexicographical_compare(left.begin(), left.end(), right.begin(), right.end(), precedes);
+  return std::lexicographical_compare(left.begin(), left.end(), right.begin(), right.end(),
+                                      precedes);
 }
 
 QuerySettings parallel_settings() {

@@ -63,7 +63,9 @@ Value result_of(const AggregateCall& call, std::vector<Row> rows) {
   if (rows.empty()) {
     return Value::null(call.type);
   }
-  const auto by_rank = [](const Row& left, const Row& right) { return precedes(left[1], right[1]); };
+  const auto by_rank = [](const Row& left, const Row& right) {
+    return precedes(left[1], right[1]);
+  };
   switch (call.kind()) {
     case kSum:
       return value_of(call.type, total_of(rows));
@@ -117,7 +119,8 @@ std::vector<Row> aggregate_by_definition(const Table& table, const AggregateRequ
   for (const Batch& batch : table.batches) {
     for (std::size_t row = 0; row < batch.row_count; ++row) {
       RowsOfEachCall& group =
-          groups.try_emplace(values_at(request.keys, batch, row), request.calls.size()).first->second;
+          groups.try_emplace(values_at(request.keys, batch, row), request.calls.size())
+              .first->second;
       for (std::size_t index = 0; index < request.calls.size(); ++index) {
         const AggregateCall& call = request.calls[index];
         Row arguments = values_at(call.arguments, batch, row);

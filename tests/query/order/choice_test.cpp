@@ -98,12 +98,14 @@ TEST(TopN, ReadsOnlyBlocksWhoseBoundsCanWin) {
       expect_strategy({{{by(kTime, kDescending), by(kClerk)}, 0, 10}}, OrderStrategy::kTopN);
   EXPECT_EQ(newest.segments_read, 1U);
   EXPECT_LE(newest.rows_scanned, 1024U);
-  EXPECT_LT(expect_strategy({{{by(kCustomer)}, 0, 3}}, OrderStrategy::kTopN).rows_scanned, kRows / 4);
+  EXPECT_LT(expect_strategy({{{by(kCustomer)}, 0, 3}}, OrderStrategy::kTopN).rows_scanned,
+            kRows / 4);
 }
 
 TEST(TopN, KeysThatFailOnlyOnRowsTheFilterDropsDoNotFailIt) {
   const ExpressionPtr skewed = orders().column(kSkewed);
-  OrderQuery query{{{{make_call("+", {skewed, make_constant(Value::bigint(1))}), kDescending}}, 0, 5}};
+  OrderQuery query{
+      {{{make_call("+", {skewed, make_constant(Value::bigint(1))}), kDescending}}, 0, 5}};
   query.filter = make_comparison(Comparison::kLess, skewed, make_constant(Value::bigint(kMaxKey)));
   expect_strategy(query, OrderStrategy::kTopN);
 }

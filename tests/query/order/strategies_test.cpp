@@ -13,14 +13,14 @@ using sort::RandomRows;
 
 const std::vector<Type> kTypes{Type::kBigint, Type::kDouble, Type::kVarchar, Type::kTimestamp,
                                Type::kBigint};
-constexpr std::size_t kTime = 3;
+constexpr std::size_t kTimeColumn = 3;
 constexpr std::size_t kNumber = 4;
 
 /// Times over a few hours, which overlap between segments, and the number of each row.
 Batch random_segment(RandomRows& random, std::size_t first_number) {
   constexpr std::int64_t kMinute = 60'000'000'000;
   Batch rows{.row_count = 2 + random.below(random.below(2) == 0 ? 50 : 2600)};
-  for (std::size_t column = 0; column < kTime; ++column) {
+  for (std::size_t column = 0; column < kTimeColumn; ++column) {
     rows.columns.push_back(random.column(kTypes[column], rows.row_count));
   }
   VectorBuilder times(Type::kTimestamp);
@@ -47,7 +47,8 @@ class Strategies : public testing::TestWithParam<std::uint64_t> {
   }
 
   static ExpressionPtr hour(const TestTable& table) {
-    return make_call("date_trunc", {make_constant(Value::string("hour")), table.column(kTime)});
+    return make_call("date_trunc",
+                     {make_constant(Value::string("hour")), table.column(kTimeColumn)});
   }
 
   static ExpressionPtr remainder(const TestTable& table) {
@@ -57,22 +58,24 @@ class Strategies : public testing::TestWithParam<std::uint64_t> {
   /// With a filter or none, and any OFFSET and LIMIT.
   OrderQuery random_query(const TestTable& table, std::vector<OrderKey> keys) {
     OrderQuery query{.request = {.keys = std::move(keys)}};
-    if (const sort::Ranks ranks = random.ranks(table.live_rows()); ranks.end != sort::Ranks::kNoEnd) {
+    if (const sort::Ranks ranks = random.ranks(table.live_rows());
+        ranks.end != sort::Ranks::kNoEnd) {
       query.request.offset = ranks.begin;
       query.request.limit = ranks.end - ranks.begin;
     }
     if (random.below(3) == 0) {
       const auto bound = static_cast<std::int64_t>(random.below(37));
-      query.filter = make_comparison(Comparison::kLess, remainder(table),
-                                     make_constant(Value::bigint(bound)));
+      query.filter =
+          make_comparison(Comparison::kLess, remainder(table), make_constant(Value::bigint(bound)));
     }
     query.settings.workers = Workers(pool);
     return query;
   }
 
   std::vector<OrderKey> random_keys(const TestTable& table) {
-    const std::vector<ExpressionPtr> choices{table.column(0),     table.column(1), table.column(2),
-                                             table.column(kTime), hour(table),     remainder(table)};
+    const std::vector<ExpressionPtr> choices{table.column(0), table.column(1),
+                                             table.column(2), table.column(kTimeColumn),
+                                             hour(table),     remainder(table)};
     std::vector<OrderKey> keys(1 + random.below(3));
     for (OrderKey& key : keys) {
       key = {choices[random.below(choices.size())], random.ordering()};
@@ -89,7 +92,7 @@ class Strategies : public testing::TestWithParam<std::uint64_t> {
 };
 
 TEST_P(Strategies, TopN) {
-  TestTable table(kTypes, {{kTime}});
+  TestTable table(kTypes, {{kTimeColumn}});
   fill(table);
   for (int round = 0; round < 8; ++round) {
     OrderQuery query = random_query(table, random_keys(table));
@@ -122,8 +125,8 @@ TEST_P(Strategies, FullSorts) {
 }
 
 TEST_P(Strategies, MergeRunsAndOrderedPrefix) {
-  const std::vector<SortColumn> order{{static_cast<ColumnId>(random.below(4)), random.below(2) == 0},
-                                      {kNumber}};
+  const std::vector<SortColumn> order{
+      {static_cast<ColumnId>(random.below(4)), random.below(2) == 0}, {kNumber}};
   TestTable table(kTypes, order);
   fill(table);
   const auto key_of = [&](SortColumn stored, bool backward) {
@@ -138,7 +141,7 @@ TEST_P(Strategies, MergeRunsAndOrderedPrefix) {
     const bool is_whole_order = round < 2;
     if (!is_whole_order) {
       keys.insert(keys.begin() + 1, OrderKey{remainder(table), random.ordering()});
-      keys[0].expression = order[0].column == kTime ? hour(table) : keys[0].expression;
+      keys[0].expression = order[0].column == kTimeColumn ? hour(table) : keys[0].expression;
     }
     OrderQuery query = random_query(table, keys);
     query.settings.order.strategy =

@@ -19,7 +19,8 @@ constexpr std::size_t kSegmentRows = 3000;
 
 /// A segment for each of three days, with rising ids. Row 7 of the second is deleted.
 TableBuilder three_days() {
-  TableBuilder table("t", {{"id", Type::kBigint}, {"ts", Type::kTimestamp}, {"day", Type::kVarchar}});
+  TableBuilder table("t",
+                     {{"id", Type::kBigint}, {"ts", Type::kTimestamp}, {"day", Type::kVarchar}});
   table.partition_by_value(2);
   for (std::size_t day = 0; day < 3; ++day) {
     const Value name = Value::string("day" + std::to_string(day));
@@ -103,10 +104,9 @@ TEST_F(Scan, FetchesRowsInAnyOrder) {
 
 TEST_F(Scan, FindsTheLiveRowsToDelete) {
   QueryContext context;
-  const std::vector<index::RowSet> sets =
-      matching_rows({"t"}, {three_days().finish()},
-                    sql::parse_expression("t.id BETWEEN 3006 AND 3008 OR id = 8999"),
-                    {tables, context});
+  const std::vector<index::RowSet> sets = matching_rows(
+      {"t"}, {three_days().finish()},
+      sql::parse_expression("t.id BETWEEN 3006 AND 3008 OR id = 8999"), {tables, context});
   std::vector<RowRef> found;
   for (SegmentIndex segment = 0; segment < sets.size(); ++segment) {
     sets[segment].for_each([&](index::RowNumber row) { found.push_back({segment, row}); });
