@@ -53,9 +53,8 @@ class Source:
 
     def stamp(self) -> Path:
         """A file that exists once this very input has passed, in whichever checkout."""
-        flags = " ".join(self.flags()).replace(str(ROOT), "")
         texts = [text_of(file) for file in (ROOT / ".clang-tidy", *self.files_read())]
-        content = "\0".join([tool_version(), flags, *texts])
+        content = "\0".join([tool_version(), *self.flags(), *texts]).replace(str(ROOT), "")
         return PASSED / hashlib.sha256(content.encode()).hexdigest()
 
 
@@ -71,17 +70,22 @@ def tool_version() -> str:
 
 
 def read_sources(build: Path) -> dict[Path, Source]:
-    """Keeps only the flags that decide what is parsed: clang does not know all of g++'s."""
+    """What each file is compiled as: itself, or the unit that includes it with its neighbours.
+
+    Keeps only the flags that decide what is parsed: clang does not know all of g++'s.
+    """
     sources = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         path = Path(entry["file"]).resolve()
-        sources[path] = Source(
+        source = Source(
             path,
             tuple(word for word in words if word.startswith("-D")),
             tuple(Path(word[2:]) for word in words if word.startswith("-I")),
             tuple(Path(folder) for flag, folder in zip(words, words[1:]) if flag == "-isystem"),
         )
+        members = OUR_INCLUDE.findall(text_of(path)) if path.parent.name == "Unity" else [path]
+        sources.update({Path(member).resolve(): source for member in members})
     return sources
 
 
@@ -111,8 +115,9 @@ def main(build: str, *files: str) -> int:
     if unbuilt := [str(path) for path in paths if path not in sources]:
         print(f"No target in {build} compiles {', '.join(unbuilt)}")
         return 1
-    changed = [sources[path] for path in paths if not sources[path].stamp().exists()]
-    print(f"clang-tidy: {len(changed)} of {len(paths)} files to check", flush=True)
+    units = dict.fromkeys(sources[path] for path in paths)
+    changed = [unit for unit in units if not unit.stamp().exists()]
+    print(f"clang-tidy: {len(changed)} of {len(units)} units to check", flush=True)
     if not changed:
         return 0
     PASSED.mkdir(parents=True, exist_ok=True)

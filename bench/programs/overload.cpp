@@ -23,7 +23,7 @@ constexpr int kOverloadingWriters = 160;
 constexpr int kReaders = 64;
 
 /// What a dashboard asks. `{}` is the number of a recent document.
-constexpr std::array kQueries = {
+constexpr std::array kReaderQueries = {
     "SELECT ts, host, message FROM documents WHERE n > {} AND level = 'ERROR' ORDER BY ts DESC "
     "LIMIT 50",
     "SELECT service, count(*), avg(latency_ms) FROM documents WHERE n > {} GROUP BY service",
@@ -132,7 +132,7 @@ class Traffic {
       const std::uint64_t recent =
           std::max(last_acknowledged_.load(), kRecentDocuments) - kRecentDocuments;
       const std::string query =
-          fmt::format(fmt::runtime(kQueries[++turn % kQueries.size()]), recent);
+          fmt::format(fmt::runtime(kReaderQueries[++turn % kQueries.size()]), recent);
       const Stopwatch watch;
       if (is_served(client, {.target = "/v1/sql", .body = query})) {
         const std::lock_guard lock(mutex_);

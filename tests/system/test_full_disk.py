@@ -38,7 +38,8 @@ class FullDiskTest(SystemTest):
                 filler.write(bytes(4096))
 
     def assert_nothing_lost(self):
-        self.assertEqual(self.server.value("SELECT count(DISTINCT noise) FROM t"), self.acknowledged)
+        stored = self.server.value("SELECT count(DISTINCT noise) FROM t")
+        self.assertEqual(stored, self.acknowledged)
 
     def test_writes_get_507_and_resume_once_there_is_room(self):
         (self.disk / "filler").write_bytes(bytes(6 << 20))
