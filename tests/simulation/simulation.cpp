@@ -168,6 +168,7 @@ class Simulation {
 
   void back_up() {
     const std::string name = std::to_string(random_());
+    const table::SnapshotPtr read = one_in(3) ? workload_.drop_under_a_query(*database_) : nullptr;
     database_->backup(name);
     backup_.emplace("/data/backups/" + name, expectation_);
   }

@@ -130,6 +130,16 @@ void Workload::step(table::Database& database) {
   }
 }
 
+table::SnapshotPtr Workload::drop_under_a_query(table::Database& database) {
+  const table::TablePtr table = database.find_table(any_table_name());
+  if (table == nullptr) {
+    return nullptr;
+  }
+  table::SnapshotPtr snapshot = table->snapshot();
+  drop({database, *table});
+  return snapshot;
+}
+
 void Workload::race_with_job(table::Database& database) {
   if (!is_in_job_ || below(3) != 0) {
     return;

@@ -21,6 +21,8 @@ class Workload {
   /// From now on it also offloads. Call again for each new data directory.
   void use_storage(table::Database& database);
   void step(table::Database& database);
+  /// Drops a table that a query still reads. Its files stay for as long as the result is held.
+  table::SnapshotPtr drop_under_a_query(table::Database& database);
   /// Call when a job starts to write a segment. It may slip in a write and a commit, as another
   /// thread would.
   void race_with_job(table::Database& database);

@@ -89,6 +89,13 @@ std::vector<const NamedColumn*> columns_under(const BoundRows& rows, const sql::
   return found;
 }
 
+/// Cast or not.
+bool is_column(const Expression& expression) {
+  const bool is_cast =
+      expression.kind == Expression::Kind::kCast || expression.kind == Expression::Kind::kTryCast;
+  return is_cast ? is_column(expression.child(0)) : expression.is_input();
+}
+
 }  // namespace
 
 void fail_comma_join(std::span<const std::string> tables, std::size_t position) {
@@ -186,7 +193,7 @@ void BoundRows::refuse_comma_join(const ExpressionPtr& condition, std::size_t po
         return value.is_constant() && value.value.is_null();
       });
     };
-    if (conjunct->child(0).is_input() && conjunct->child(1).is_input() &&
+    if (is_column(conjunct->child(0)) && is_column(conjunct->child(1)) &&
         std::none_of(all.branches.begin(), all.branches.end(), has_both)) {
       fail_comma_join(united_tables, position);
     }

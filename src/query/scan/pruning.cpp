@@ -4,6 +4,7 @@
 #include <limits>
 #include <tuple>
 
+#include "base/error.h"
 #include "query/expression/evaluator.h"
 #include "query/scan/ranges.h"
 
@@ -71,7 +72,7 @@ class FooterTest {
 void prune_by_partition_value(const ScanRequest& request, const ExpressionPtr& condition,
                               Entries& entries) {
   const table::Partitioning& partitioning = request.snapshot->definition->partitioning;
-  if (partitioning.unit != table::Partitioning::Unit::kValue || can_fail(*condition)) {
+  if (partitioning.unit != table::Partitioning::Unit::kValue) {
     return;
   }
   const std::vector<std::size_t> inputs = inputs_of(*condition);
@@ -86,7 +87,12 @@ void prune_by_partition_value(const ScanRequest& request, const ExpressionPtr& c
   Batch batch{.row_count = entries.size(), .columns = std::vector<Vector>(inputs[0] + 1)};
   batch.columns.back() = values.finish();
   Buffer<std::uint32_t> passing;
-  Evaluator(condition).select(batch, passing);
+  try {
+    Evaluator(condition).select(batch, passing);
+  } catch (const Error&) {
+    // The other conditions may leave no row of that partition, so the scan decides.
+    return;
+  }
   for (std::size_t kept = 0; kept < passing.size(); ++kept) {
     entries[kept] = entries[passing[kept]];
   }
