@@ -132,7 +132,7 @@ class Traffic {
       const std::uint64_t recent =
           std::max(last_acknowledged_.load(), kRecentDocuments) - kRecentDocuments;
       const std::string query =
-          fmt::format(fmt::runtime(kReaderQueries[++turn % kQueries.size()]), recent);
+          fmt::format(fmt::runtime(kReaderQueries[++turn % kReaderQueries.size()]), recent);
       const Stopwatch watch;
       if (is_served(client, {.target = "/v1/sql", .body = query})) {
         const std::lock_guard lock(mutex_);
