@@ -1,7 +1,8 @@
 # What `cmake --install` puts beside the program, and the Debian package that cpack makes of it all.
 include(GNUInstallDirs)
 
-install(FILES ../monitoring/alerts.yml ../monitoring/dashboard.json hermod.toml
+install(FILES ../monitoring/alerts.yml ../monitoring/dashboard.json ../spark/hermod_build.py
+              hermod.toml
         DESTINATION ${CMAKE_INSTALL_DATADIR}/hermod)
 install(DIRECTORY ../docs/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 

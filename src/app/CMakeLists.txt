@@ -3,7 +3,7 @@ pkg_check_modules(libedit REQUIRED IMPORTED_TARGET libedit)
 
 hermod_library(app
   PUBLIC hermod_base hermod_cluster hermod_http hermod_ingest
-  PRIVATE hermod_metrics hermod_query hermod_sql hermod_table PkgConfig::libedit
+  PRIVATE hermod_metrics hermod_proto hermod_query hermod_sql hermod_table PkgConfig::libedit
           PkgConfig::simdjson PkgConfig::utf8proc tomlplusplus::tomlplusplus)
 set_source_files_properties(command_line.cpp PROPERTIES
   COMPILE_DEFINITIONS HERMOD_VERSION="${PROJECT_VERSION}"

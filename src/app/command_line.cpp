@@ -10,6 +10,7 @@
 
 #include "app/check.h"
 #include "app/load/load.h"
+#include "app/offline/build_command.h"
 #include "app/serve/config.h"
 #include "app/serve/serve.h"
 #include "app/shell/sql_command.h"
@@ -37,6 +38,19 @@ CLI::Option* add_setting(CLI::App& command, const std::string& flags, std::strin
       ->each([name, &settings](const std::string& value) { settings.emplace_back(name, value); });
 }
 
+void add_write_options(CLI::App& command, ingest::Settings& settings) {
+  for (const ingest::OptionHelp& option : ingest::write_option_help()) {
+    // Also as a query string spells it.
+    std::string flags = flag_of(option.name);
+    if (option.name.find('_') != std::string_view::npos) {
+      flags += fmt::format(",--{}", option.name);
+    }
+    add_setting(command, flags, option.name, option.meaning, settings)
+        ->type_name("TEXT")
+        ->group("Write options");
+  }
+}
+
 struct ClientFlags {
   void add_to(CLI::App& command) {
     command.add_option("--url", url, "The server")->envname("HERMOD_URL")->capture_default_str();
@@ -59,6 +73,7 @@ class CommandLine {
     add_sql();
     add_tail();
     add_check();
+    add_build();
   }
 
   int run(int count, char** arguments) {
@@ -105,16 +120,7 @@ class CommandLine {
     command.add_option("--parallel", load_.parallel, "Requests in flight")
         ->check(CLI::Range(1, 64))
         ->capture_default_str();
-    for (const ingest::OptionHelp& option : ingest::write_option_help()) {
-      // Also as a query string spells it.
-      std::string flags = flag_of(option.name);
-      if (option.name.find('_') != std::string_view::npos) {
-        flags += fmt::format(",--{}", option.name);
-      }
-      add_setting(command, flags, option.name, option.meaning, load_.write_options)
-          ->type_name("TEXT")
-          ->group("Write options");
-    }
+    add_write_options(command, load_.write_options);
     command.callback([this] { status_ = load(client_.endpoint(), load_); });
   }
 
@@ -152,6 +158,32 @@ class CommandLine {
     command.callback([this] { status_ = check(checked_directory_); });
   }
 
+  void add_build() {
+    CLI::App& command =
+        *program_.add_subcommand("build", "Make one part of an offline build, for ATTACH");
+    command.add_option("FILE", build_.files, "Plain, gzip or zstd; - for standard input");
+    command.add_option("--ddl", build_.ddl_file, "A file with the table's CREATE TABLE")
+        ->type_name("FILE")
+        ->required();
+    command.add_option("--storage", build_.storage, "As the server's")
+        ->envname("HERMOD_STORAGE")
+        ->type_name("URL");
+    command.add_option("--name", build_.name, "The build's name");
+    command.add_option("--part", build_.part, "From 0. Building a part again replaces it");
+    command.add_option("--parts", build_.parts, "How many there are, so that none can be missed");
+    command.add_option("--run", build_.run, "Parts that differ in this are not attached together");
+    command.add_option("--tier", build_.tier, "From 1: the tier that all the rows belong to");
+    command.add_option("--memory", build_.memory, "A ceiling")
+        ->type_name("SIZE")
+        ->capture_default_str();
+    command.add_flag("--describe", build_.describes, "Only print the table's tiering, as JSON");
+    add_write_options(command, build_.write_options);
+    command.callback([this] {
+      build(build_);
+      status_ = 0;
+    });
+  }
+
   void report_unknown_argument() const {
     const CLI::App* command =
         program_.get_subcommands().empty() ? &program_ : program_.get_subcommands().front();
@@ -172,6 +204,7 @@ class CommandLine {
   ingest::Settings flags_;
   ClientFlags client_;
   LoadOptions load_;
+  BuildOptions build_;
   SqlOptions sql_;
   TailOptions tail_;
   std::string checked_directory_{kDefaultDataDirectory};

@@ -52,19 +52,10 @@ std::vector<TextFileId> text_files_named_by(const proto::SegmentFooter& footer) 
 }  // namespace
 
 Segment::Segment(storage::PagedFilePtr file, const TextFileOpener& open_text_file)
-    : file_(std::move(file)), footer_(std::make_unique<proto::SegmentFooter>()) {
-  storage::PageCursor pages(*file_);
-  const std::uint64_t footer_end = file_->content_size() - sizeof(std::uint32_t);
-  const auto length = load<std::uint32_t>(pages.read(footer_end, sizeof(std::uint32_t)).data());
-  const std::string_view bytes = pages.read(footer_end - length, length);
-  if (!footer_->ParseFromArray(bytes.data(), static_cast<int>(bytes.size()))) {
-    fail_malformed(*file_, "its footer cannot be parsed");
-  }
-  if (footer_->version() != kSegmentFormatVersion) {
-    fail(ErrorCode::kDamagedData, "{} is a segment of format {}, and this Hermod reads format {}",
-         file_->name(), footer_->version(), kSegmentFormatVersion);
-  }
-  footer_bytes_ = sizeof(Segment) + bytes.size() * kFooterExpansion;
+    : file_(std::move(file)) {
+  const proto::Section place = find_footer(*file_);
+  footer_ = std::make_unique<proto::SegmentFooter>(parse_footer(*file_, place));
+  footer_bytes_ = sizeof(Segment) + place.length() * kFooterExpansion;
   read_footer();
   for (const TextFileId id : text_file_ids_) {
     text_files_.push_back(open_text_file(id));

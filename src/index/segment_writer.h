@@ -52,6 +52,16 @@ struct MergeInput {
 /// Returns a map for each input.
 std::vector<RowMap> merge_segments(std::span<const MergeInput> inputs, const SegmentTarget& target);
 
+/// A BIGINT column whose values become `first`, `first + 1` and so on, by row.
+struct Renumbering {
+  ColumnId column = 0;
+  std::int64_t first = 0;
+};
+
+/// Writes a segment of another table again, with all its text in the target's text file. Nothing is
+/// decoded, so it keeps its order and its sorted copies. The renumbered column may be absent.
+void copy_segment(const Segment& source, Renumbering renumbering, const SegmentTarget& target);
+
 /// About how much memory merge_segments needs on one worker.
 std::size_t merge_memory(std::span<const MergeInput> inputs);
 

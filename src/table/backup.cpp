@@ -1,25 +1,11 @@
 #include "table/backup.h"
 
-#include <absl/strings/ascii.h>
-
 #include <algorithm>
+
+#include "table/plain_name.h"
 
 namespace hermod::table {
 namespace {
-
-constexpr std::size_t kMaxBackupNameBytes = 200;
-
-void check_name(std::string_view name) {
-  const auto is_allowed = [](char letter) {
-    return absl::ascii_isalnum(letter) || letter == '-' || letter == '_' || letter == '.';
-  };
-  if (name.empty() || name.size() > kMaxBackupNameBytes || name.front() == '.' ||
-      !std::all_of(name.begin(), name.end(), is_allowed)) {
-    fail(ErrorCode::kBadRequest,
-         "a backup's name is 1 to {} letters, digits, '-', '_' or '.', and does not start with '.'",
-         kMaxBackupNameBytes);
-  }
-}
 
 /// Returns the directories that it made.
 std::vector<std::string> link_segments(Environment& environment, const Layout& target) {
@@ -65,7 +51,7 @@ void fill(Environment& environment, const Layout& target) {
 }  // namespace
 
 void make_backup(Environment& environment, DroppedTables& dropped, std::string_view name) {
-  check_name(name);
+  check_plain_name("a backup", name);
   storage::FileSystem& files = environment.files;
   const std::string backups = environment.layout.backups();
   const std::string finished = fmt::format("{}/{}", backups, name);

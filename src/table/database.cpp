@@ -3,6 +3,8 @@
 #include "metrics/metrics.h"
 #include "table/backup.h"
 #include "table/catalog/stored_objects.h"
+#include "table/offline/parts.h"
+#include "table/offline/staging.h"
 #include "table/recovery.h"
 #include "table/remote/adoption.h"
 #include "table/remote/dropped_folders.h"
@@ -123,6 +125,36 @@ std::vector<std::string> Database::table_names() {
 
 void Database::offload(std::string_view table_name) {
   std::static_pointer_cast<LocalTable>(table(table_name))->offload();
+}
+
+void Database::attach(std::string_view table_name, std::string_view build_name,
+                      const CheckRunning& check) {
+  const auto target = std::static_pointer_cast<LocalTable>(table(table_name));
+  target->attach(find_build(build_name, *target->definition()), check);
+}
+
+proto::Build Database::find_build(std::string_view name, const TableDefinition& table) {
+  Remote* remote = state_->environment.remote.get();
+  if (remote == nullptr) {
+    fail(ErrorCode::kBadRequest, "ATTACH finds a build under --storage, and the server has none");
+  }
+  return table::find_build(remote->store(), remote->workers(), name, table);
+}
+
+bool Database::has_attached(std::string_view table_name, const proto::Build& build) {
+  return std::static_pointer_cast<LocalTable>(table(table_name))->has_attached(build);
+}
+
+std::shared_ptr<const StagedBuild> Database::stage(std::string_view table_name,
+                                                   const proto::Build& build,
+                                                   const CheckRunning& check) {
+  return std::make_shared<StagedBuild>(
+      std::static_pointer_cast<LocalTable>(table(table_name))->stage(build, check));
+}
+
+void Database::attach(std::string_view table_name, const StagedBuild& build,
+                      const CheckRunning& check) {
+  std::static_pointer_cast<LocalTable>(table(table_name))->attach(build, check);
 }
 
 TablePtr Database::take_over(const TableDefinition& definition, const std::string& folder,

@@ -12,11 +12,17 @@
 #include "table/clock.h"
 #include "table/store.h"
 
+namespace hermod::proto {
+class Build;
+}  // namespace hermod::proto
+
 namespace hermod::storage {
 class ObjectStore;
 }  // namespace hermod::storage
 
 namespace hermod::table {
+
+struct StagedBuild;
 
 enum class JobMode {
   kBackground,
@@ -85,6 +91,13 @@ class Database final : public Store {
   /// As offload(), but keeps the local copies.
   void publish(std::string_view table_name);
   void rebuild(std::string_view table_name, const GivenTiers& tiers, const CheckRunning& check);
+  // The steps of attach(). Staging changes nothing. One build at a time may be staged for a table,
+  // which must be held meanwhile.
+  proto::Build find_build(std::string_view name, const TableDefinition& table);
+  bool has_attached(std::string_view table_name, const proto::Build& build);
+  std::shared_ptr<const StagedBuild> stage(std::string_view table_name, const proto::Build& build,
+                                           const CheckRunning& check);
+  void attach(std::string_view table_name, const StagedBuild& build, const CheckRunning& check);
   /// Removes a folder that no shard has any more.
   void erase_folder(const std::string& folder);
 
@@ -95,6 +108,8 @@ class Database final : public Store {
   bool drop_table(std::string_view name) override;
   std::vector<std::string> table_names() override;
   void offload(std::string_view table_name) override;
+  void attach(std::string_view table_name, std::string_view build_name,
+              const CheckRunning& check) override;
 
   StoredObject create_object(ObjectKind kind, std::string_view name,
                              std::string_view text) override;

@@ -42,6 +42,8 @@ struct Tiering {
   std::uint32_t tiers = 0;
   /// Leads the order of the rows within a segment.
   std::optional<ColumnId> cluster_column;
+
+  bool operator==(const Tiering&) const = default;
 };
 
 /// What ALTER TABLE SET may change.

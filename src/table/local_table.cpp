@@ -81,7 +81,8 @@ void LocalTable::listen(std::weak_ptr<const CommitListener> listener) {
 }
 
 WriteResult LocalTable::write(Write write) {
-  recover_keys_if_adopted();
+  const std::shared_lock writing = writer_gate_.enter();
+  recover_keys_if_lacking();
   Submission submission(environment_, journal_, std::move(write));
   wait_for_room();
   return submit(submission, journal_.lock());
@@ -202,7 +203,8 @@ void LocalTable::alter(const std::function<void(TableDefinition&)>& change) {
 }
 
 void LocalTable::update(const WriteMaker& make) {
-  recover_keys_if_adopted();
+  const std::shared_lock writing = writer_gate_.enter();
+  recover_keys_if_lacking();
   wait_for_room();
   // Most of the buffer is indexed before writers have to wait.
   commit_own_rows();

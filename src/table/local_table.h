@@ -12,6 +12,7 @@
 #include "table/remote/offloader.h"
 #include "table/segments/segment_list.h"
 #include "table/table.h"
+#include "table/writer_gate.h"
 
 namespace hermod::metrics {
 class Levels;
@@ -22,11 +23,12 @@ namespace hermod::table {
 class Submission;
 struct ArrangeJob;
 struct RebuildPlan;
+struct StagedBuild;
 
 /// A table in this node's data directory. It joins the parts, and schedules their jobs.
 ///
-/// Locks are taken in this order: the refresh's, the merger's, the offloader's, the segment list's,
-/// the committer's, the journal's, and the journal's of `_rejects`.
+/// Locks are taken in this order: the refresh's, the merger's, the writers' gate, the offloader's,
+/// the segment list's, the committer's, the journal's, and the journal's of `_rejects`.
 class LocalTable final : public Table, public std::enable_shared_from_this<LocalTable> {
  public:
   /// `rejects` is null for `_rejects` itself, and otherwise outlives the table.
@@ -59,6 +61,11 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   void offload();
   void publish();
   void rebuild(const GivenTiers& tiers, const CheckRunning& check);
+  // See Database::attach() and its two steps.
+  void attach(const proto::Build& build, const CheckRunning& check);
+  bool has_attached(const proto::Build& build);
+  StagedBuild stage(const proto::Build& build, const CheckRunning& check);
+  void attach(const StagedBuild& build, const CheckRunning& check);
   // The jobs of remote/upkeep_jobs.h.
   void offload_what_is_due();
   void drop_what_has_expired();
@@ -81,13 +88,17 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   bool discard();
 
  private:
+  /// Whether the catalog's map of keys can be relied on.
+  enum class Keys { kMapped, kLacking };
+
   LocalTable(Environment& environment, TableId id, const proto::Manifest& manifest,
              const Checkpoint& stored, LocalTable* rejects);
 
   void check_not_dropped() const;
   /// Ends a long job if the table is dropped or the server stops.
   void check_running() const;
-  void recover_keys_if_adopted();
+  void recover_keys_if_lacking();
+  void note_keys(Keys keys);
   void wait_for_room();
   WriteResult submit(Submission& submission, Journal::Lock lock);
   void alter(const std::function<void(TableDefinition&)>& change);
@@ -112,6 +123,8 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   void rebuild(const std::function<RebuildPlan(const Snapshot&)>& plan, const Workers& workers,
                const CheckRunning& check);
   void refresh(const QueryRunner& run, const Workers& workers, const CheckRunning& check);
+  void switch_to(const StagedBuild& build, const ArrangeJob& job);
+  void restart_row_ids(const StagedBuild& build);
   void run_rebuild();
   void run_refresh();
   void schedule_rebuild_and_refresh();
@@ -125,7 +138,9 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   /// Shared by running jobs, which start whoever owns the table.
   std::shared_mutex jobs_mutex_;
   bool is_closed_ = false;
+  /// Held for a refresh or an ATTACH.
   std::mutex refresh_mutex_;
+  WriterGate writer_gate_;
 
   Journal journal_;
   SegmentList segments_;

@@ -91,7 +91,7 @@ void LocalTable::drop_what_has_expired() {
   });
 }
 
-void LocalTable::recover_keys_if_adopted() {
+void LocalTable::recover_keys_if_lacking() {
   if (!lacks_keys_) {
     return;
   }
@@ -100,14 +100,21 @@ void LocalTable::recover_keys_if_adopted() {
     return;
   }
   environment_.job_log.record("keys", name_, [&] {
+    // A save that failed may still be what a restart finds.
+    note_keys(Keys::kLacking);
     recover_keys(environment_.catalog, id(), *snapshot(), [this] { check_running(); });
-    const SegmentList::Lock changing = segments_.lock_for_change();
-    check_running();
-    proto::RemoteState state = segments_.remote(changing);
-    state.set_lacks_keys(false);
-    segments_.save_remote(changing, std::move(state));
+    note_keys(Keys::kMapped);
   });
-  lacks_keys_ = false;
+}
+
+void LocalTable::note_keys(Keys keys) {
+  const SegmentList::Lock changing = segments_.lock_for_change();
+  check_running();
+  proto::RemoteState state = segments_.remote(changing);
+  state.set_lacks_keys(keys == Keys::kLacking);
+  lacks_keys_ = true;
+  segments_.save_remote(changing, std::move(state));
+  lacks_keys_ = keys == Keys::kLacking;
 }
 
 }  // namespace hermod::table

@@ -58,6 +58,11 @@ class Store {
   /// Throws kUnavailable if the storage is out of reach, and kForbidden if another server has
   /// adopted the table.
   virtual void offload(std::string_view table_name) = 0;
+  /// Copies an offline build from storage and adds its rows to a table, all at once within each
+  /// shard. Its keys replace the table's. Throws as find_build() does, and kAlreadyExists if a
+  /// table with no key has the build already.
+  virtual void attach(std::string_view table_name, std::string_view build_name,
+                      const CheckRunning& check) = 0;
 
   /// Throws kAlreadyExists. A view may not have a table's name.
   virtual StoredObject create_object(ObjectKind kind, std::string_view name,

@@ -13,6 +13,6 @@ foreach(suite ${suites})
   string(REPLACE test_ system_ name ${module})
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest system.${module}
            WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
-  set_tests_properties(${name} PROPERTIES
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
     ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};SANITIZER=${HERMOD_SANITIZER}")
 endforeach()

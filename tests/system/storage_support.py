@@ -1,5 +1,6 @@
 """Real storage servers, and what is asked of both kinds."""
 
+import os
 import shutil
 import socket
 import subprocess
@@ -11,7 +12,8 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from .proxy import Answer, Proxy
-from .support import BUILD, CLEAN_ENVIRONMENT, PATIENCE_SECONDS, Server, SystemTest, wait_for
+from .support import (
+    BUILD, CLEAN_ENVIRONMENT, PATIENCE_SECONDS, Server, SystemTest, needs, wait_for)
 
 SCRIPTS = Path(__file__).parents[2] / "tools/services"
 SUMMARY = "SELECT count(*), sum(n), count(DISTINCT tag) FROM t WHERE match(message, 'event')"
@@ -32,6 +34,14 @@ def free_port():
             for offset in range(3):
                 socket.create_server(("127.0.0.1", port + offset)).close()
             return port
+
+
+def needs_service(*names):
+    """Skips a test whose servers are not installed and cannot be, except in CI."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "hermod/services"
+    if all((cache / name / "installed").exists() for name in names):
+        return lambda test: test
+    return needs("micromamba", "of that name, which Debian lacks: see docs/storage.md")
 
 
 class Service:

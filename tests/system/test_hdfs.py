@@ -5,7 +5,7 @@ import subprocess
 
 from . import storage_support
 from .proxy import Answer, lose_the_answer
-from .storage_support import Service, free_port
+from .storage_support import Service, free_port, needs_service
 
 TO_DATA_NODE = "PUT .*op=CREATE.*namenoderpcaddress"
 FROM_DATA_NODE = "GET .*op=OPEN.*namenoderpcaddress"
@@ -16,6 +16,7 @@ def exception(status, name, message):
     return Answer(status, text.encode())
 
 
+@needs_service("hdfs")
 class HdfsTest(storage_support.Contract):
     standby: Service
 
@@ -34,7 +35,8 @@ class HdfsTest(storage_support.Contract):
 
     def test_the_body_goes_to_the_data_node_alone(self):
         content = self.upload("deep/new/folders/file", 5 << 20)
-        bodies = [(sent.matches(TO_DATA_NODE), sent.body) for sent in self.proxy.requests if sent.body]
+        bodies = [(sent.matches(TO_DATA_NODE), sent.body)
+                  for sent in self.proxy.requests if sent.body]
         self.assertEqual(bodies, [(True, content)])
         self.assertEqual(self.store.names("deep/new/folders"), ["file"])
 
@@ -135,6 +137,7 @@ class HdfsTest(storage_support.Contract):
         self.assertIn("not a reply of WebHDFS", self.failed_start())
 
 
+@needs_service("hdfs")
 class KerberosTest(storage_support.StorageTest):
     @classmethod
     def setUpClass(cls):

@@ -4,7 +4,7 @@ import re
 
 from . import storage_support
 from .proxy import Answer, lose_the_answer
-from .storage_support import Service
+from .storage_support import Service, needs_service
 
 MEBIBYTE = 1 << 20
 SECRET = "hermod-test-secret"
@@ -15,6 +15,7 @@ def error(status, code, message=""):
     return lambda _: Answer(status, text.encode())
 
 
+@needs_service("s3")
 class S3Test(storage_support.Contract):
     @classmethod
     def setUpClass(cls):

@@ -1,1 +1,1 @@
-hermod_test(table hermod_fakes)
+hermod_test(table hermod_fakes hermod_proto)

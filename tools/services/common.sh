@@ -1,42 +1,16 @@
 # shellcheck shell=bash
 # What the scripts that start a server for the tests share. Each is run as `NAME.sh DIR PORT`, keeps
 # its data and logs in DIR, listens on loopback, prints its URL once it is ready, and ends at SIGTERM.
-set -euo pipefail
+# shellcheck source=tools/services/install.sh
+source "$(dirname "$0")/install.sh"
 
-service=$(basename "$0" .sh)
-prefix=${XDG_CACHE_HOME:-$HOME/.cache}/hermod/services/$service
 children=()
-
-die() {
-  echo "$service: $*" >&2
-  exit 1
-}
 
 (($# == 2)) || die "usage: $0 DIR PORT"
 mkdir -p "$1"
 directory=$(realpath "$1")
+# shellcheck disable=SC2034  # For the script that sources this.
 port=$2
-
-# conda_create ARGUMENT...: installs packages of conda-forge into the prefix.
-conda_create() {
-  command -v micromamba >/dev/null ||
-    die "this server comes from conda-forge, through micromamba, which is not on the PATH. It is" \
-      "one program: see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html"
-  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@"
-}
-
-# install_once FUNCTION: the function fills the prefix, unless an earlier run has.
-install_once() {
-  mkdir -p "$(dirname "$prefix")"
-  (
-    flock 9
-    if [[ ! -e $prefix/installed ]]; then
-      rm -rf "$prefix"
-      "$1"
-      touch "$prefix/installed"
-    fi
-  ) 9>"$prefix.lock" >&2
-}
 
 # start LOG COMMAND...: runs it until this script ends.
 start() {

@@ -3,6 +3,7 @@
 # With HDFS_ROLE=standby: one NameNode of a highly available pair, which stays a standby.
 # With HDFS_ROLE=secure: they ask for Kerberos, whose server is on PORT + 2. A client finds its
 # KRB5_CONFIG in DIR/krb5.conf, and its KRB5CCNAME in DIR/tickets.
+# shellcheck disable=SC2317  # Functions are called by name.
 # shellcheck source=tools/services/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -15,8 +16,12 @@ install_hadoop() {
   mkdir -p jars/webapps/{hdfs,datanode,static}
   find pyspark/jars -name '*.jar' | grep -Ev '/(jersey|javax.ws.rs|spark|scala|hive)' |
     xargs mv --target-directory jars
-  apt-get -qq -o APT::Sandbox::User="$(id -un)" download \
-    libjersey1-{core,server,servlet}-java libjsr311-api-java
+  # With lists of its own, since the machine's may be missing or old, and only root can renew them.
+  mkdir -p apt/partial
+  local apt=(apt-get -qq -o APT::Sandbox::User="$(id -un)" -o Dir::State::Lists="$prefix/apt"
+    -o Dir::Cache="$prefix/apt")
+  "${apt[@]}" update
+  "${apt[@]}" download libjersey1-{core,server,servlet}-java libjsr311-api-java
   local package
   for package in ./*.deb; do
     dpkg --extract "$package" debian
@@ -27,7 +32,7 @@ log4j.rootLogger=WARN,console
 log4j.appender.console=org.apache.log4j.ConsoleAppender
 log4j.appender.console.layout=org.apache.log4j.TTCCLayout
 TEXT
-  rm -rf pyspark debian ./*.deb
+  rm -rf apt pyspark debian ./*.deb
 }
 
 # reports PATTERN...: whether the NameNode's state matches each.

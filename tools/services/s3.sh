@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # MinIO, with the bucket "hermod", the key "hermod" and the secret "hermod-test-secret".
+# shellcheck disable=SC2317  # Functions are called by name.
 # shellcheck source=tools/services/common.sh
 source "$(dirname "$0")/common.sh"
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Debian's ZooKeeper (libzookeeper-java), alone. It grants session timeouts from 1 s to 60 s.
+# shellcheck disable=SC2317  # Functions are called by name.
 # shellcheck source=tools/services/common.sh
 source "$(dirname "$0")/common.sh"
 

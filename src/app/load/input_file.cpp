@@ -16,6 +16,8 @@
 namespace hermod::app {
 namespace {
 
+/// Large enough to make a sync's cost small, and small enough for the least `--memory`.
+constexpr std::size_t kPieceBytes = 4 << 20;
 /// Stays in the processor's cache between the kernel's copy and the splitter's.
 constexpr std::size_t kReadBytes = 128 << 10;
 
@@ -64,6 +66,36 @@ void InputFile::read(const std::function<void(std::string_view)>& consume,
   if (decompressor != nullptr) {
     decompressor->finish();
   }
+}
+
+void InputFile::read_pieces(const ingest::Settings& options, const ingest::Splitter::Sink& consume,
+                            const std::function<void(std::size_t)>& progress) const {
+  std::optional<ingest::Splitter> splitter;
+  const auto feed = [&](std::string_view bytes) {
+    if (!splitter) {
+      auto settled = ingest::WriteOptions::parse(options, ingest::format_of_file(name(), bytes));
+      if (settled.origin.empty()) {
+        settled.origin = name();
+      }
+      splitter.emplace(std::move(settled), kPieceBytes, consume);
+    }
+    splitter->feed(bytes);
+  };
+  read(feed, progress);
+  feed({});
+  splitter->finish();
+}
+
+std::vector<InputFile> find_files(const std::vector<std::string>& paths) {
+  std::vector<InputFile> files;
+  for (const std::string& path : paths) {
+    try {
+      files.emplace_back(path);
+    } catch (const Error& error) {
+      fail(error.code(), "{}: {}", path, error.what());
+    }
+  }
+  return files;
 }
 
 }  // namespace hermod::app

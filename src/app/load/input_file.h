@@ -5,6 +5,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "ingest/splitter.h"
 
 namespace hermod::app {
 
@@ -22,10 +25,16 @@ class InputFile {
   /// bytes to `progress`.
   void read(const std::function<void(std::string_view)>& consume,
             const std::function<void(std::size_t)>& progress) const;
+  /// The same, as bodies of whole rows. The format comes from the name if `options` have none.
+  void read_pieces(const ingest::Settings& options, const ingest::Splitter::Sink& consume,
+                   const std::function<void(std::size_t)>& progress) const;
 
  private:
   std::string path_;
   std::optional<std::uint64_t> size_;
 };
+
+/// Errors name the file.
+std::vector<InputFile> find_files(const std::vector<std::string>& paths);
 
 }  // namespace hermod::app

@@ -18,22 +18,8 @@
 namespace hermod::app {
 namespace {
 
-/// Large enough to make a sync's cost small, and small enough for the least `--memory`.
-constexpr std::size_t kPieceBytes = 4 << 20;
 /// So many rejected rows, and none accepted, mean that the options do not fit the input.
 constexpr std::uint64_t kHopelessRejects = 1000;
-
-std::vector<InputFile> find_files(const std::vector<std::string>& paths) {
-  std::vector<InputFile> files;
-  for (const std::string& path : paths) {
-    try {
-      files.emplace_back(path);
-    } catch (const Error& error) {
-      fail(error.code(), "{}: {}", path, error.what());
-    }
-  }
-  return files;
-}
 
 std::optional<std::uint64_t> total_size(const std::vector<InputFile>& files) {
   std::uint64_t total = 0;
@@ -90,26 +76,9 @@ class Load {
   }
 
   void send_file(const InputFile& file) {
-    std::optional<ingest::Splitter> splitter;
-    const auto feed = [&](std::string_view bytes) {
-      if (!splitter) {
-        splitter.emplace(write_options_for(file, bytes), kPieceBytes,
-                         [this](ingest::Piece piece) { send_piece(std::move(piece)); });
-      }
-      splitter->feed(bytes);
-    };
-    file.read(feed, [this](std::size_t bytes) { progress_.advance(bytes, tally_.accepted()); });
-    feed({});
-    splitter->finish();
-  }
-
-  ingest::WriteOptions write_options_for(const InputFile& file, std::string_view start) const {
-    auto options = ingest::WriteOptions::parse(options_.write_options,
-                                               ingest::format_of_file(file.name(), start));
-    if (options.origin.empty()) {
-      options.origin = file.name();
-    }
-    return options;
+    file.read_pieces(
+        options_.write_options, [this](ingest::Piece piece) { send_piece(std::move(piece)); },
+        [this](std::size_t bytes) { progress_.advance(bytes, tally_.accepted()); });
   }
 
   /// Pieces go one at a time until some rows are in, so that the start of the input settles a new

@@ -22,7 +22,6 @@ namespace hermod::app {
 namespace {
 
 /// Below this, a few requests of the usual size would not fit.
-constexpr std::size_t kMinMemoryBytes = 64'000'000;
 constexpr std::int64_t kMaxThreads = 1024;
 constexpr std::int64_t kMaxOpenTables = 10'000'000;
 /// Each has a thread.

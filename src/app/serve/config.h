@@ -16,6 +16,7 @@
 namespace hermod::app {
 
 inline constexpr std::string_view kDefaultDataDirectory = "hermod-data";
+inline constexpr std::size_t kMinMemoryBytes = 64'000'000;
 
 /// What is absent is chosen at the start, to suit the machine.
 struct Config {

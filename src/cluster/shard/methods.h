@@ -15,6 +15,7 @@ inline constexpr Method<proto::UnpinRequest, proto::Nothing> kUnpin{"unpin"};
 inline constexpr Method<proto::OutcomeRequest, proto::OutcomeReply> kOutcome{"outcome"};
 inline constexpr Method<proto::PositionsRequest, proto::PositionsReply> kPositions{"positions"};
 inline constexpr Method<proto::MaintainRequest, proto::Nothing> kMaintain{"maintain"};
+inline constexpr Method<proto::AttachRequest, proto::AttachReply> kAttach{"attach"};
 
 /// Holds a shard still for an UPDATE or a DELETE, and pins it.
 inline constexpr Method<proto::BeginEditRequest, proto::PinnedShards> kBeginEdit{"begin-edit"};

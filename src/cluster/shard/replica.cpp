@@ -103,6 +103,7 @@ Replica::Replica(const ShardServices& services, ShardId id, std::uint32_t epoch)
 }
 
 Replica::~Replica() {
+  staged_ = nullptr;
   try {
     services_.database.drop_table(table_->name());
   } catch (const Error& error) {

@@ -59,7 +59,14 @@ class Replica {
   /// applied until then. Returns the number of rows deleted.
   std::uint64_t edit(proto::BeginEditRequest::Kind kind, const Decide& decide);
 
+  /// Copies the shard's share of an offline build, in place of any other. False if it is attached.
+  bool stage(const proto::Build& build, const table::CheckRunning& check);
+  void unstage(const proto::Build& build);
+  /// Stages it if need be, and then switches to it as an edit does.
+  void attach(const proto::Build& build, const table::CheckRunning& check);
+
  private:
+  bool stage_unless_attached(const proto::Build& build, const table::CheckRunning& check);
   table::DefinitionPtr definition_in(const View& view) const;
   table::WriteResult write(table::Write write, const View& view);
   table::Write with_schema_of(const View& view, table::Write write) const;
@@ -82,6 +89,10 @@ class Replica {
   mutable std::mutex held_back_mutex_;
   /// What queries see while an edit is on its way to storage.
   table::SnapshotPtr held_back_;
+  /// Taken before the others.
+  std::mutex attaching_mutex_;
+  std::shared_ptr<const table::StagedBuild> staged_;
+  std::uint64_t staged_fingerprint_ = 0;
 };
 
 using ReplicaPtr = std::shared_ptr<Replica>;

@@ -12,6 +12,7 @@ ShardService::ShardService(const ShardServices& services, Host& host, Peers& pee
   peers.serve(methods::kOutcome, std::bind_front(&ShardService::outcome, this));
   peers.serve(methods::kPositions, std::bind_front(&ShardService::positions, this));
   peers.serve(methods::kMaintain, std::bind_front(&ShardService::maintain, this));
+  peers.serve(methods::kAttach, std::bind_front(&ShardService::attach, this));
   peers.serve(methods::kBeginEdit, std::bind_front(&ShardService::begin_edit, this));
   peers.serve(methods::kEndEdit, std::bind_front(&ShardService::end_edit, this));
 }
@@ -111,6 +112,23 @@ void ShardService::maintain_one(Replica& replica, const proto::MaintainRequest& 
       break;
   }
   replica.publish();
+}
+
+proto::AttachReply ShardService::attach(const proto::AttachRequest& request,
+                                        const CheckRunning& check) {
+  proto::AttachReply reply;
+  for (int place = 0; place < request.shares_size(); ++place) {
+    const ShardPtr shard = find(request.shards(), request.shards().numbers(place));
+    const proto::Build& share = request.shares(place);
+    if (request.step() == proto::AttachRequest::SWITCH) {
+      shard->catch_up(check)->attach(share, check);
+    } else if (request.step() == proto::AttachRequest::UNSTAGE) {
+      shard->replica()->unstage(share);
+    } else if (shard->replica()->stage(share, check)) {
+      reply.set_is_new(true);
+    }
+  }
+  return reply;
 }
 
 proto::PinnedShards ShardService::begin_edit(const proto::BeginEditRequest& request,

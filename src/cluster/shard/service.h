@@ -25,6 +25,7 @@ class ShardService {
   proto::PositionsReply positions(const proto::PositionsRequest& request,
                                   const CheckRunning& check);
   proto::Nothing maintain(const proto::MaintainRequest& request, const CheckRunning& check);
+  proto::AttachReply attach(const proto::AttachRequest& request, const CheckRunning& check);
   proto::PinnedShards begin_edit(const proto::BeginEditRequest& request, const CheckRunning& check);
   proto::EndEditReply end_edit(const proto::EndEditRequest& request, const CheckRunning& check);
 

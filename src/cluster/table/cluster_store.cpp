@@ -1,5 +1,6 @@
 #include "cluster/table/cluster_store.h"
 
+#include "cluster/table/attaching.h"
 #include "cluster/table/generation.h"
 #include "table/journal/rejects.h"
 
@@ -78,6 +79,12 @@ std::vector<std::string> ClusterStore::table_names() {
 
 void ClusterStore::offload(std::string_view table_name) {
   std::static_pointer_cast<ClusterTable>(table(table_name))->offload();
+}
+
+void ClusterStore::attach(std::string_view table_name, std::string_view build_name,
+                          const CheckRunning& check) {
+  const TableEntry entry = std::static_pointer_cast<ClusterTable>(table(table_name))->entry();
+  attach_build(services_, entry, local_.find_build(build_name, *entry.definition), check);
 }
 
 StoredObject ClusterStore::create_object(ObjectKind kind, std::string_view name,

@@ -27,6 +27,8 @@ class ClusterStore final : public table::Store {
   bool drop_table(std::string_view name) override;
   std::vector<std::string> table_names() override;
   void offload(std::string_view table_name) override;
+  void attach(std::string_view table_name, std::string_view build_name,
+              const CheckRunning& check) override;
 
   table::StoredObject create_object(table::ObjectKind kind, std::string_view name,
                                     std::string_view text) override;

@@ -31,6 +31,10 @@ class SectionWriter {
 /// Stored bytes passed their checksum and still make no sense.
 [[noreturn]] void fail_malformed(const storage::PagedFile& file, std::string_view what);
 
+/// Of a segment file. Both throw kDamagedData.
+proto::Section find_footer(const storage::PagedFile& file);
+proto::SegmentFooter parse_footer(const storage::PagedFile& file, const proto::Section& place);
+
 /// Reads within one section, as a PageCursor does within a file.
 class SectionCursor {
  public:

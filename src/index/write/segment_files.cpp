@@ -84,7 +84,10 @@ void write_segment(const InputRows& rows, std::span<const ColumnId> columns,
   for (const CoveringIndex& index : target.indexes) {
     *footer.add_copies() = write_sorted_copy(index, rows, target, files);
   }
+  finish_segment(footer, files);
+}
 
+void finish_segment(const proto::SegmentFooter& footer, SegmentFiles& files) {
   Bytes tail(footer.SerializeAsString());
   put_fixed(tail, static_cast<std::uint32_t>(tail.size()));
   files.segment.append(view_of(tail));

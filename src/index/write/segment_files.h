@@ -42,4 +42,7 @@ proto::SegmentFooter footer_of(std::uint32_t row_count, std::span<const SortColu
 void write_segment(const InputRows& rows, std::span<const ColumnId> columns,
                    const ColumnMakers& makers, const SegmentTarget& target);
 
+/// Writes the footer, and ends both files.
+void finish_segment(const proto::SegmentFooter& footer, SegmentFiles& files);
+
 }  // namespace hermod::index

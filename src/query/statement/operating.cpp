@@ -54,8 +54,9 @@ void run(const sql::Backup& backup, Execution& execution) {
   execution.database().backup(backup.name);
 }
 
-void run(const sql::Attach& /*attach*/, Execution& /*execution*/) {
-  fail(ErrorCode::kBadRequest, "ATTACH is not supported");
+void run(const sql::Attach& attach, Execution& execution) {
+  const table::TablePtr table = execution.catalog.user_table(attach.table);
+  execution.database().attach(table->name(), attach.build, execution.cancellation_check());
 }
 
 }  // namespace hermod::query

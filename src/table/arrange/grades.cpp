@@ -46,6 +46,30 @@ void skip_deleted(const index::RowSet& deleted, std::vector<index::RowNumber>& r
   }
 }
 
+/// The range of grades in each tier.
+std::vector<KeyRange> grades_by_tier(std::span<const SegmentEntry> segments,
+                                     const TableDefinition& definition) {
+  const Tiering& tiering = *definition.tiering;
+  const ColumnId score = tiering.score.column;
+  std::vector<KeyRange> tiers;
+  for (const SegmentEntry& entry : segments) {
+    if (!entry.tier || entry.live_rows() == 0) {
+      continue;
+    }
+    tiers.resize(std::max<std::size_t>(tiers.size(), *entry.tier));
+    KeyRange& grades = tiers[*entry.tier - 1];
+    const auto summary = entry.segment->summary(score, definition.schema->type_of(score));
+    if (summary.value_count > 0) {
+      grades.include(grade_of(summary.keys.min, tiering));
+      grades.include(grade_of(summary.keys.max, tiering));
+    }
+    if (summary.value_count < entry.segment->row_count()) {
+      grades.include(kNullGrade);
+    }
+  }
+  return tiers;
+}
+
 }  // namespace
 
 std::vector<Grade> grades_of(const Doclist& rows, const Tiering& tiering) {
@@ -93,28 +117,19 @@ std::vector<Grade> sample_grades(std::span<const SegmentEntry> segments,
   return grades;
 }
 
+bool tiers_overlap(std::span<const SegmentEntry> segments, const TableDefinition& definition) {
+  std::vector<KeyRange> tiers = grades_by_tier(segments, definition);
+  std::erase_if(tiers, [](const KeyRange& grades) { return grades.empty(); });
+  const auto overlap = [](const KeyRange& better, const KeyRange& worse) {
+    return worse.min <= better.max;
+  };
+  return std::ranges::adjacent_find(tiers, overlap) != tiers.end();
+}
+
 std::optional<sort::Boundaries> present_boundaries(std::span<const SegmentEntry> segments,
                                                    const TableDefinition& definition) {
-  const Tiering& tiering = *definition.tiering;
-  const ColumnId score = tiering.score.column;
-  std::vector<KeyRange> tiers;
-  for (const SegmentEntry& entry : segments) {
-    if (!entry.tier) {
-      continue;
-    }
-    tiers.resize(std::max<std::size_t>(tiers.size(), *entry.tier));
-    KeyRange& grades = tiers[*entry.tier - 1];
-    const auto summary = entry.segment->summary(score, definition.schema->type_of(score));
-    if (summary.value_count > 0) {
-      grades.include(grade_of(summary.keys.min, tiering));
-      grades.include(grade_of(summary.keys.max, tiering));
-    }
-    if (summary.value_count < entry.segment->row_count()) {
-      grades.include(kNullGrade);
-    }
-  }
   std::vector<Grade> worst_grades;
-  for (const KeyRange& grades : tiers) {
+  for (const KeyRange& grades : grades_by_tier(segments, definition)) {
     if (grades.empty() || (!worst_grades.empty() && grades.min <= worst_grades.back())) {
       return std::nullopt;
     }

@@ -25,6 +25,9 @@ std::size_t sample_size(const Tiering& tiering);
 std::vector<Grade> sample_grades(std::span<const SegmentEntry> segments,
                                  const TableDefinition& definition);
 
+/// Whether some score in a later tier ties with or beats one in an earlier.
+bool tiers_overlap(std::span<const SegmentEntry> segments, const TableDefinition& definition);
+
 /// The boundaries that the tiered segments keep to. None if there are no such segments, or if
 /// their tiers overlap, as after a rebuild that was stopped halfway.
 std::optional<sort::Boundaries> present_boundaries(std::span<const SegmentEntry> segments,

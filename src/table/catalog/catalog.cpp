@@ -180,7 +180,7 @@ void Catalog::save_manifest(TableId table, const proto::Manifest& manifest, wal:
 }
 
 void Catalog::purge_table(TableId table, wal::Position synced) {
-  store_.erase_prefix(prefix_of(kRowTag, table));
+  forget_rows(table);
   store_.erase_prefix(prefix_of(kReplyTag, table));
 
   const std::lock_guard lock(mutex_);
@@ -285,6 +285,10 @@ void Catalog::save_rows(TableId table, const KeyRows& rows) {
       put(key, view_of(value));
     }
   });
+}
+
+void Catalog::forget_rows(TableId table) {
+  store_.erase_prefix(prefix_of(kRowTag, table));
 }
 
 void Catalog::compact_rows(TableId table) {

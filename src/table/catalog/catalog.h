@@ -80,6 +80,7 @@ class Catalog {
   /// kNoRow for a key that has none.
   std::vector<RowId> find_rows(TableId table, std::span<const std::string_view> keys);
   void save_rows(TableId table, const KeyRows& rows);
+  void forget_rows(TableId table);
   /// Leaves no trace of deleted keys in the files.
   void compact_rows(TableId table);
   std::optional<Reply> find_reply(TableId table, std::string_view key);

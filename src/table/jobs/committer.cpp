@@ -68,18 +68,6 @@ void drop_superseded(std::vector<Piece>& pieces, const std::vector<RowId>& super
   std::erase_if(pieces, [](const Piece& piece) { return piece.rows->row_count == 0; });
 }
 
-void delete_by_id(SegmentEntry& entry, std::span<const RowId> ids) {
-  const std::vector<index::RowNumber> rows = locate_rows(*entry.segment, ids);
-  if (rows.empty()) {
-    return;
-  }
-  auto deleted = std::make_shared<index::RowSet>(*entry.deleted);
-  for (const index::RowNumber row : rows) {
-    deleted->insert(row);
-  }
-  entry.deleted = std::move(deleted);
-}
-
 }  // namespace
 
 Committer::Committer(Environment& environment, Journal& journal, SegmentList& segments)

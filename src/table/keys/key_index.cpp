@@ -106,6 +106,14 @@ void KeyIndex::forget_frozen() {
   count_memory();
 }
 
+void KeyIndex::restart_at(RowId next_row_id) {
+  next_row_id_ = next_row_id;
+  last_committed_ = next_row_id - 1;
+  overlay_ = KeyRows();
+  key_bytes_ = 0;
+  forget_frozen();
+}
+
 void KeyIndex::count_memory() {
   const std::size_t slots = overlay_.capacity() + frozen_.capacity();
   memory_.force_resize(slots * sizeof(KeyRows::value_type) + key_bytes_ + frozen_key_bytes_ +

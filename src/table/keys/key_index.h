@@ -60,6 +60,9 @@ class KeyIndex {
   const KeyRows& freeze();
   /// The catalog has the frozen keys now.
   void forget_frozen();
+  /// Forgets what it has in memory, since the catalog's map is about to change beneath it. Every
+  /// write must be flushed.
+  void restart_at(RowId next_row_id);
 
  private:
   struct Recent {

@@ -63,4 +63,16 @@ std::vector<index::RowNumber> locate_rows(const index::Segment& segment,
   return segment.order().empty() ? search_rising(segment, ids) : search_any_order(segment, ids);
 }
 
+void delete_by_id(SegmentEntry& entry, std::span<const RowId> ids) {
+  const std::vector<index::RowNumber> rows = locate_rows(*entry.segment, ids);
+  if (rows.empty()) {
+    return;
+  }
+  auto deleted = std::make_shared<index::RowSet>(*entry.deleted);
+  for (const index::RowNumber row : rows) {
+    deleted->insert(row);
+  }
+  entry.deleted = std::move(deleted);
+}
+
 }  // namespace hermod::table

@@ -3,11 +3,9 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
-#include "base/encoding.h"
-#include "base/hash.h"
+#include "table/remote/sealed.h"
 
 namespace hermod::table {
 namespace {
@@ -20,34 +18,6 @@ constexpr std::string_view kManifestSuffix = ".manifest";
 constexpr std::size_t kMaxNameBytes = 64;
 /// Each failure means that another server has published meanwhile.
 constexpr int kMaxRaces = 10;
-
-/// None for a name that is not ours.
-std::optional<std::uint64_t> number_in(std::string_view name) {
-  std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
-  return error == std::errc() ? std::optional(number) : std::nullopt;
-}
-
-std::string encode(const proto::PublishedManifest& manifest) {
-  Bytes bytes(manifest.SerializeAsString());
-  put_fixed(bytes, hash_bytes(view_of(bytes)));
-  return std::string(view_of(bytes));
-}
-
-proto::PublishedManifest decode(std::string_view bytes, const std::string& url) {
-  const std::size_t size = bytes.size() - sizeof(std::uint64_t);
-  proto::PublishedManifest manifest;
-  if (bytes.size() < sizeof(std::uint64_t) ||
-      load<std::uint64_t>(bytes.data() + size) != hash_bytes(bytes.substr(0, size)) ||
-      !manifest.ParseFromArray(bytes.data(), static_cast<int>(size))) {
-    fail(ErrorCode::kDamagedData, "{} is damaged: its checksum is wrong", url);
-  }
-  if (manifest.version() != kFormatVersion) {
-    fail(ErrorCode::kDamagedData, "{} has format {}, and this Hermod reads format {}", url,
-         manifest.version(), kFormatVersion);
-  }
-  return manifest;
-}
 
 [[noreturn]] void fail_racing(const std::string& url) {
   fail(ErrorCode::kUnavailable, "another server keeps publishing to {}", url);
@@ -81,7 +51,7 @@ std::string TableFolder::manifest_key(std::uint64_t number) const {
 std::vector<std::uint64_t> TableFolder::numbers() {
   std::vector<std::uint64_t> found;
   for (const std::string& name : remote_.store().list(manifests())) {
-    if (const auto number = number_in(name); number && name.ends_with(kManifestSuffix)) {
+    if (const auto number = leading_number(name); number && name.ends_with(kManifestSuffix)) {
       found.push_back(*number);
     }
   }
@@ -92,7 +62,10 @@ std::vector<std::uint64_t> TableFolder::numbers() {
 std::optional<proto::PublishedManifest> TableFolder::read(std::uint64_t number) {
   const std::string key = manifest_key(number);
   const std::optional<std::string> bytes = remote_.store().get(key);
-  return bytes ? std::optional(decode(*bytes, remote_.store().url_of(key))) : std::nullopt;
+  if (!bytes) {
+    return std::nullopt;
+  }
+  return unseal<proto::PublishedManifest>(*bytes, kFormatVersion, remote_.store().url_of(key));
 }
 
 std::optional<TableFolder::Newest> TableFolder::read_newest() {
@@ -110,7 +83,7 @@ std::optional<TableFolder::Newest> TableFolder::read_newest() {
 
 void TableFolder::offer(proto::PublishedManifest manifest) {
   manifest.set_version(kFormatVersion);
-  remote_.store().create(manifest_key(manifest.number()), encode(manifest));
+  remote_.store().create(manifest_key(manifest.number()), seal(manifest));
 }
 
 TableFolder::Standing TableFolder::standing(const proto::RemoteState& state) {
@@ -183,7 +156,7 @@ void TableFolder::collect_garbage(const proto::RemoteState& state) {
     std::vector<std::string> garbage;
     for (const std::string& name : remote_.store().list(folder)) {
       const std::string key = fmt::format("{}/{}", folder, name);
-      if (number_in(name).value_or(UINT64_MAX) <= state.number() && !needed.contains(key)) {
+      if (leading_number(name).value_or(UINT64_MAX) <= state.number() && !needed.contains(key)) {
         garbage.push_back(key);
       }
     }

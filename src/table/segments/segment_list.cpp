@@ -154,9 +154,14 @@ void SegmentList::save(const Lock& lock, const Edit& edit) {
 }
 
 void SegmentList::save(const Lock& lock, const Edit& edit, const proto::History& history) {
+  save(lock, edit, history, Checkpoint(saved_));
+}
+
+void SegmentList::save(const Lock& lock, const Edit& edit, const proto::History& history,
+                       const Checkpoint& checkpoint) {
   proto::History before = std::exchange(history_, history);
   try {
-    save(lock, edit);
+    save(lock, edit, checkpoint);
   } catch (const std::exception&) {
     history_ = std::move(before);
     throw;

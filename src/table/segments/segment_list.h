@@ -57,7 +57,10 @@ class SegmentList {
   void save(const Lock& lock, const Edit& edit);
   void save(const Lock& lock, const Edit& edit, const Checkpoint& checkpoint);
   void save(const Lock& lock, const Edit& edit, const proto::History& history);
-  /// As last saved.
+  void save(const Lock& lock, const Edit& edit, const proto::History& history,
+            const Checkpoint& checkpoint);
+  // As last saved.
+  const Checkpoint& checkpoint(const Lock&) const { return saved_; }
   const proto::History& history(const Lock&) const { return history_; }
 
   /// What the table has in storage, as last saved.
