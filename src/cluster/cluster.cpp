@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "cluster/cluster_readers.h"
+#include "cluster/query_network.h"
 #include "cluster/shard/methods.h"
 #include "cluster/shard/service.h"
 #include "cluster/shard/shard_directory.h"
@@ -43,7 +44,8 @@ struct Cluster::Parts {
         log(settings),
         registry(settings, member_for(settings, options)),
         peers(settings, registry),
-        shard_services{registry, log, database, *options.remote.store} {
+        shard_services{registry, log, database, *options.remote.store},
+        network(table_services, leases, service.pins(), database, settings.fan_in) {
     peers.serve(methods::kFollowSources,
                 [this](const proto::Nothing& nothing, const CheckRunning&) {
                   readers->follow_catalog();
@@ -73,9 +75,11 @@ struct Cluster::Parts {
   ShardService service{shard_services, host, peers};
   Ticker tidier{"release what dead nodes held", 1s, [this] { service.tidy(); }};
 
-  PeerSegments segments{registry, peers, service.pins(), database.cache()};
+  Leases leases{registry, peers, service.pins()};
+  PeerSegments segments{registry, peers, leases, service.pins(), database.cache()};
   const TableServices table_services{registry, log, peers, router, segments};
   ClusterStore store{table_services, database};
+  QueryNetwork network;
   Chores chores{table_services, store, database};
 
   const std::unique_ptr<ingest::Readers> readers = make_own_readers(store, registry);
@@ -108,6 +112,14 @@ query::Topology& Cluster::topology() {
   return parts_->census;
 }
 
+query::Network& Cluster::network() {
+  return parts_->network;
+}
+
+query::RunningStatements& Cluster::running() {
+  return parts_->network.running();
+}
+
 std::unique_ptr<ingest::Readers> Cluster::readers() {
   return make_cluster_readers(parts_->registry, parts_->peers, parts_->census, *parts_->readers);
 }
@@ -125,8 +137,9 @@ void Cluster::authenticate(std::string_view secret) const {
 }
 
 std::string Cluster::answer(std::string_view method, std::string_view request,
+                            const std::function<void(std::string_view)>& write,
                             const table::CheckRunning& check) const {
-  return parts_->peers.answer(method, request, check);
+  return parts_->peers.answer(method, request, write, check);
 }
 
 void Cluster::leave() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -8,6 +9,11 @@
 #include "ingest/readers.h"
 #include "query/topology.h"
 #include "table/database.h"
+
+namespace hermod::query {
+class Network;
+class RunningStatements;
+}  // namespace hermod::query
 
 namespace hermod::cluster {
 
@@ -18,6 +24,7 @@ namespace hermod::cluster {
 ///   peers/     calls between nodes, and to whoever owns a shard
 ///   shard/     the owner's side: a shard is a local table that applies its log and publishes
 ///   table/     the asker's side: the Store and the Tables that statements and writes act on
+///   query_network.h  both sides of a query's fan-out, which is planned in query/fanout/
 ///
 /// Any thread may call.
 class Cluster {
@@ -30,6 +37,9 @@ class Cluster {
 
   table::Store& store();
   query::Topology& topology();
+  query::Network& network();
+  /// Lists what this node runs for the queries of others.
+  query::RunningStatements& running();
   /// The readers of all nodes. They must not outlive the cluster.
   std::unique_ptr<ingest::Readers> readers();
   const ingest::Readers& own_readers() const;
@@ -38,8 +48,10 @@ class Cluster {
   void check_ready() const;
   /// Throws kUnauthenticated unless this is the cluster's secret.
   void authenticate(std::string_view secret) const;
-  /// The reply to another node's call. `check` throws once the caller has gone.
+  /// Answers another node's call. Returns the end of the reply; if that is long, `write` has had
+  /// what comes before. `check` throws once the caller has gone.
   std::string answer(std::string_view method, std::string_view request,
+                     const std::function<void(std::string_view)>& write,
                      const table::CheckRunning& check) const;
 
   /// Hands this node's shards and sources to the others. It goes on answering calls and statements.

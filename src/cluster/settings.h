@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <string>
 
 #include "ingest/write_options.h"
@@ -24,6 +25,8 @@ struct Settings {
   std::string secret;
   /// Who vouches for the other nodes' certificates, if not the system's authorities.
   std::string ca_file;
+  /// The most nodes whose results one node merges, beside its own.
+  std::size_t fan_in = 4;
 };
 
 }  // namespace hermod::cluster

@@ -10,6 +10,10 @@ constexpr BodyLimit kCallLimit = {.bytes = std::size_t{1} << 30,
                                   .subject = "what a statement changes in one shard",
                                   .cure = "split it into several with WHERE"};
 
+constexpr std::string_view kProtobufType = "application/x-protobuf";
+/// A node reads the rows of others only after its own. If it gives up, it closes the connection.
+constexpr std::chrono::hours kPatienceWithNodes{1};
+
 std::string_view secret_of(const Request& request) {
   constexpr std::string_view kScheme = "Bearer ";
   const std::string_view header = request.header("authorization").value_or("");
@@ -30,8 +34,20 @@ void serve_cluster_call(Backend& backend, Request& request, Response& response) 
     }
   };
   const std::string_view method = request.path().substr(request.path().rfind('/') + 1);
-  response.send(200, "application/x-protobuf",
-                backend.cluster->answer(method, view_of(body.bytes), check));
+  response.set_patience(kPatienceWithNodes);
+  const auto write = [&response](std::string_view frame) {
+    if (!response.has_started()) {
+      response.start(kProtobufType);
+    }
+    response.write(frame);
+  };
+  const std::string last = backend.cluster->answer(method, view_of(body.bytes), write, check);
+  if (response.has_started()) {
+    response.write(last);
+    response.finish();
+  } else {
+    response.send(200, kProtobufType, last);
+  }
 }
 
 }  // namespace hermod::http

@@ -45,6 +45,7 @@ class Response {
   void finish();
   bool has_started() const { return state_ != State::kNew; }
 
+  void set_patience(Clock::duration patience) { patience_ = patience; }
   /// For a route that speaks another's protocol.
   void spell_errors_with(ErrorReply (*spell)(const Error&)) { spell_error_ = spell; }
   /// Sends the error as the reply. If the reply has started, it is sent as a last line, and the

@@ -96,6 +96,8 @@ struct Events {
   LabelledCounters segment_bytes{
       counters(registry, "hermod_segment_bytes_total", "Bytes written by commits and merges."),
       "kind"};
+  Family<Counter>& peer_bytes =
+      counters(registry, "hermod_peer_bytes_total", "Bytes of this node's calls to other nodes.");
   LabelledCounters http_replies{
       counters(registry, "hermod_http_replies_total", "HTTP replies, by status."), "status"};
   Histogram& freshness = add_timings(histograms(
@@ -255,6 +257,16 @@ void count_segment_bytes(std::string_view kind, std::uint64_t bytes) {
 
 void count_http_reply(int status) {
   events().http_replies.add(std::to_string(status), 1);
+}
+
+void count_peer_traffic(std::string_view call, std::uint64_t bytes_sent,
+                        std::uint64_t bytes_received) {
+  for (const auto& [direction, bytes] :
+       {std::pair{"sent", bytes_sent}, std::pair{"received", bytes_received}}) {
+    events()
+        .peer_bytes.Add({{"call", std::string(call)}, {"direction", direction}})
+        .Increment(static_cast<double>(bytes));
+  }
 }
 
 Sampler::Sampler(std::function<void(Levels&)> sample) : sample_(std::move(sample)) {

@@ -36,6 +36,9 @@ void count_job_rows(std::string_view kind, std::string_view stage, std::uint64_t
 /// What a "commit" or a "merge" has written, in RAM or on disk.
 void count_segment_bytes(std::string_view kind, std::uint64_t bytes);
 void count_http_reply(int status);
+/// Of a call that this node has made to another, HTTP's headers included.
+void count_peer_traffic(std::string_view call, std::uint64_t bytes_sent,
+                        std::uint64_t bytes_received);
 
 /// What the process uses of its machine, and what is left.
 struct Resources {

@@ -60,6 +60,9 @@ class QueryContext {
   const OrderOverrides& order_overrides() const { return settings_.order; }
   QueryStats& stats() { return stats_; }
   Clock::time_point started() const { return started_; }
+  std::chrono::nanoseconds time_left() const {
+    return settings_.timeout - (Clock::now() - started_);
+  }
 
   MemoryBudget& memory() { return memory_; }
   /// Resizes a reservation on memory(), or calls fail_over_budget.

@@ -69,7 +69,7 @@ struct Engine::State {
         memory(budget),
         alone(make_local_topology(database)),
         services{database, sources, running,
-                 settings.topology != nullptr ? *settings.topology : *alone} {}
+                 settings.topology != nullptr ? *settings.topology : *alone, settings.network} {}
 
   QuerySettings settings_for(const StatementOptions& options) const {
     return {.workers = Workers(pool).at_most(options.threads.value_or(pool.cores())),
@@ -90,7 +90,8 @@ struct Engine::State {
   const EngineSettings settings;
   ThreadPool& pool;
   MemoryBudget& memory;
-  RunningStatements running;
+  RunningStatements own_running;
+  RunningStatements& running = settings.running != nullptr ? *settings.running : own_running;
   const std::unique_ptr<Topology> alone;
   const Services services;
   const ScheduledRefreshes refreshes{services, settings_for({})};
@@ -112,7 +113,7 @@ StatementStats Engine::execute(std::string_view text, const StatementOptions& op
   require_permission(statement, options.access, options.scope);
 
   const Services services = state_->services_for(options);
-  Catalog catalog(services);
+  Catalog catalog(services, &context);
   Execution execution{services, catalog, context, current_time(), sink};
   const std::string_view shown = public_text(statement, text);
   const RunningStatements::Listing listing(state_->running, shown, execution.now, context);

@@ -25,6 +25,8 @@ class Sources;
 
 namespace hermod::query {
 
+class Network;
+class RunningStatements;
 class Tail;
 class Topology;
 
@@ -48,8 +50,11 @@ struct StatementOptions {
 };
 
 struct EngineSettings {
-  /// For a node of a cluster. It must outlive the engine.
+  /// For a node of a cluster. They must outlive the engine.
   Topology* topology = nullptr;
+  Network* network = nullptr;
+  /// Where the node lists what it runs for other nodes.
+  RunningStatements* running = nullptr;
   /// A statement that takes longer is logged.
   std::chrono::milliseconds slow_statement = std::chrono::seconds(1);
 };

@@ -83,6 +83,12 @@ void set_cluster_ca(Config& config, const std::string& value) {
   config.cluster.ca_file = value;
 }
 
+void set_fan_in(Config& config, const std::string& value) {
+  const std::int64_t count = parse_bigint(value).value_or(0);
+  require(count >= 2 && count <= 64, value, "a number from 2 to 64");
+  config.cluster.fan_in = count;
+}
+
 void check_cluster(const Config& config) {
   const cluster::Settings& cluster = config.cluster;
   if (cluster.zookeeper.empty()) {

@@ -16,6 +16,7 @@ void set_node(Config& config, const std::string& value);
 void set_advertise(Config& config, const std::string& value);
 void set_cluster_secret(Config& config, const std::string& value);
 void set_cluster_ca(Config& config, const std::string& value);
+void set_fan_in(Config& config, const std::string& value);
 
 /// For settings that make no sense without others.
 void check_cluster(const Config& config);

@@ -191,6 +191,7 @@ constexpr std::array kSettings = {
         set_cluster_secret},
     Setting{{"cluster_ca", "FILE", "Who vouches for the other nodes' certificates (the system)"},
             set_cluster_ca},
+    Setting{{"fan_in", "N", "The most other nodes whose results this one merges (4)"}, set_fan_in},
     Setting{{"demo", "", "Run a Kafka broker inside, with generated logs flowing"}, set_demo},
 };
 

@@ -21,6 +21,8 @@ Node::Node(const Config& config)
       sources_(cluster_ ? ingest::Sources(tables_, cluster_->readers()) : ingest::Sources(tables_)),
       engine_(tables_, sources_, threads_, memory_.queries,
               {.topology = cluster_ ? &cluster_->topology() : nullptr,
+               .network = cluster_ ? &cluster_->network() : nullptr,
+               .running = cluster_ ? &cluster_->running() : nullptr,
                .slow_statement = config.slow_query}),
       backend_{.database = tables_,
                .engine = engine_,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -15,18 +16,17 @@ namespace hermod::cluster {
 /// call.
 class PeerClient {
  public:
-  struct Reply {
-    long status = 0;
-    std::string body;
-  };
+  /// Gets the bytes of a body with status 200 as they come. The other node waits for it.
+  using BodySink = std::function<void(std::string_view bytes)>;
 
   /// `ca_file` may be empty.
   explicit PeerClient(std::string ca_file);
   ~PeerClient();
 
-  /// Waits for as long as `check` does not throw. A connection that fails is kNotReady.
-  Reply post(const std::string& url, const std::string& secret, std::string_view body,
-             const table::CheckRunning& check);
+  /// Posts to `url`/v1/cluster/`method`, and returns the HTTP status. Waits for as long as `check`
+  /// does not throw. A connection that fails is kNotReady.
+  long post(const std::string& url, std::string_view method, const std::string& secret,
+            std::string_view body, const BodySink& take, const table::CheckRunning& check);
 
  private:
   class Connection;

@@ -3,35 +3,9 @@
 #include <openssl/crypto.h>
 
 #include "base/conversion.h"
-#include "proto/calls.pb.h"
+#include "cluster/peers/frames.h"
 
 namespace hermod::cluster {
-namespace {
-
-// The last byte of a reply says what the others are.
-constexpr char kReply = 'R';
-constexpr char kError = 'E';
-
-std::string encode(const Error& error) {
-  proto::CallError sent;
-  // Whoever cancels a call is its caller, who has stopped listening, or a node that is stopping.
-  const bool is_cancelled = error.code() == ErrorCode::kCancelled;
-  sent.set_code(std::string(name_of(is_cancelled ? ErrorCode::kNotReady : error.code())));
-  sent.set_message(error.what());
-  return sent.SerializeAsString();
-}
-
-[[noreturn]] void rethrow(std::string_view bytes) {
-  const auto sent = table::parse_stored<proto::CallError>(bytes);
-  for (int code = 0; code <= static_cast<int>(ErrorCode::kDiskFull); ++code) {
-    if (name_of(static_cast<ErrorCode>(code)) == sent.code()) {
-      throw Error(static_cast<ErrorCode>(code), sent.message());
-    }
-  }
-  throw Error(ErrorCode::kUnavailable, sent.message());
-}
-
-}  // namespace
 
 CheckRunning give_up_after(std::chrono::milliseconds patience) {
   return [deadline = std::chrono::steady_clock::now() + patience] {
@@ -58,36 +32,35 @@ const Peers::RawHandler& Peers::handler_of(std::string_view method) const {
   return found->second;
 }
 
-std::string Peers::answer(std::string_view method, std::string_view request,
+std::string Peers::answer(std::string_view method, std::string_view request, const BytesSink& write,
                           const CheckRunning& check) const {
   try {
-    return handler_of(method)(request, check) + kReply;
+    const auto send = [&write](std::string_view reply) { write(early_frame(reply)); };
+    return last_frame(handler_of(method)(request, send, check));
   } catch (const Error& error) {
-    return encode(error) + kError;
+    return error_frame(error);
   }
 }
 
-std::string Peers::send(const Member& member, std::string_view method, const std::string& request,
-                        const CheckRunning& check) {
+void Peers::exchange(const Member& member, std::string_view method, const std::string& request,
+                     const BytesSink& take, const CheckRunning& check) {
   if (member.id == registry_.self()) {
-    return handler_of(method)(request, check);
+    take(handler_of(method)(request, take, check));
+    return;
   }
-  PeerClient::Reply reply = post(member, method, request, check);
-  if (reply.status != 200 || reply.body.empty()) {
-    const bool may_pass = reply.status == 503 || reply.status == 429;
+  FrameReader frames(take);
+  const long status =
+      post(member, method, request, std::bind_front(&FrameReader::add, &frames), check);
+  if (status != 200) {
+    const bool may_pass = status == 503 || status == 429;
     fail(may_pass ? ErrorCode::kNotReady : ErrorCode::kUnavailable,
-         "node {} at {} answers with HTTP {}", member.name, member.url, reply.status);
+         "node {} at {} answers with HTTP {}", member.name, member.url, status);
   }
-  const char kind = reply.body.back();
-  reply.body.pop_back();
-  if (kind != kReply) {
-    rethrow(reply.body);
-  }
-  return std::move(reply.body);
+  frames.finish();
 }
 
-PeerClient::Reply Peers::post(const Member& member, std::string_view method,
-                              const std::string& request, const CheckRunning& check) {
+long Peers::post(const Member& member, std::string_view method, const std::string& request,
+                 const BytesSink& take, const CheckRunning& check) {
   const CheckRunning check_all = [&] {
     check();
     // Without a lease, this node would not hear of the other's death.
@@ -97,8 +70,7 @@ PeerClient::Reply Peers::post(const Member& member, std::string_view method,
     }
   };
   try {
-    return client_.post(fmt::format("{}/v1/cluster/{}", member.url, method), registry_.secret(),
-                        request, check_all);
+    return client_.post(member.url, method, registry_.secret(), request, take, check_all);
   } catch (const Error& error) {
     if (error.code() != ErrorCode::kNotReady) {
       throw;

@@ -32,14 +32,24 @@ class Peers {
   Peers(const Settings& settings, Registry& registry)
       : registry_(registry), client_(settings.ca_file) {}
 
+  using BytesSink = std::function<void(std::string_view)>;
+
   /// Before the node joins. `handle(request, check)` runs on a thread of its own, and its `check`
   /// throws once the caller has given up.
   template <typename Request, typename Reply, typename Handler>
   void serve(Method<Request, Reply> method, Handler handle) {
-    handlers_[std::string(method.name)] = [handle](std::string_view request,
+    serve_stream(method, [handle](const Request& request, const auto& /*send*/,
+                                  const CheckRunning& check) { return handle(request, check); });
+  }
+
+  /// `handle(request, send, check)` may send any number of replies before the one that it returns.
+  template <typename Request, typename Reply, typename Handler>
+  void serve_stream(Method<Request, Reply> method, Handler handle) {
+    handlers_[std::string(method.name)] = [handle](std::string_view request, const BytesSink& send,
                                                    const CheckRunning& check) {
-      const Reply reply = handle(table::parse_stored<Request>(request), check);
-      return reply.SerializeAsString();
+      const auto send_reply = [&send](const Reply& early) { send(early.SerializeAsString()); };
+      const Reply last = handle(table::parse_stored<Request>(request), send_reply, check);
+      return last.SerializeAsString();
     };
   }
 
@@ -48,26 +58,37 @@ class Peers {
   template <typename Request, typename Reply>
   Reply call(const Member& member, Method<Request, Reply> method, const Request& request,
              const CheckRunning& check = kNeverGiveUp) {
-    return table::parse_stored<Reply>(
-        send(member, method.name, request.SerializeAsString(), check));
+    Reply reply;
+    stream(
+        member, method, request, [&reply](Reply only) { reply = std::move(only); }, check);
+    return reply;
+  }
+
+  /// The same, calling take(reply) for each reply as it comes.
+  template <typename Request, typename Reply, typename Take>
+  void stream(const Member& member, Method<Request, Reply> method, const Request& request,
+              const Take& take, const CheckRunning& check) {
+    const auto parse = [&take](std::string_view reply) { take(table::parse_stored<Reply>(reply)); };
+    exchange(member, method.name, request.SerializeAsString(), parse, check);
   }
 
   // For the route.
 
   /// Throws kUnauthenticated.
   void authenticate(std::string_view secret) const;
-  /// The body of the reply, which tells of a failure too.
-  std::string answer(std::string_view method, std::string_view request,
+  /// Returns the body's last frame, which tells of a failure too. `write` gets any before it.
+  std::string answer(std::string_view method, std::string_view request, const BytesSink& write,
                      const CheckRunning& check) const;
 
  private:
-  using RawHandler = std::function<std::string(std::string_view, const CheckRunning&)>;
+  using RawHandler =
+      std::function<std::string(std::string_view, const BytesSink&, const CheckRunning&)>;
 
   const RawHandler& handler_of(std::string_view method) const;
-  std::string send(const Member& member, std::string_view method, const std::string& request,
-                   const CheckRunning& check);
-  PeerClient::Reply post(const Member& member, std::string_view method, const std::string& request,
-                         const CheckRunning& check);
+  void exchange(const Member& member, std::string_view method, const std::string& request,
+                const BytesSink& take, const CheckRunning& check);
+  long post(const Member& member, std::string_view method, const std::string& request,
+            const BytesSink& take, const CheckRunning& check);
 
   Registry& registry_;
   PeerClient client_;

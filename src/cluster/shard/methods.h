@@ -2,9 +2,15 @@
 
 #include "cluster/peers/peers.h"
 #include "proto/calls.pb.h"
+#include "proto/fragment.pb.h"
 
 // What a node does for the others. Each may be called twice for the same thing.
 namespace hermod::cluster::methods {
+
+/// Keeps the shards as queries see them now, until they are unpinned.
+inline constexpr Method<proto::PinRequest, proto::PinnedTotals> kPinForQuery{"pin-for-query"};
+/// Runs part of a query on shards that are so pinned. It gives any number of replies.
+inline constexpr Method<proto::FragmentRequest, proto::FragmentReply> kQuery{"query"};
 
 /// Lists the segments that queries see now, and keeps them readable until they are unpinned.
 inline constexpr Method<proto::PinRequest, proto::PinnedShards> kPin{"pin"};

@@ -19,7 +19,7 @@ void describe(const table::SegmentEntry& entry, proto::PinnedShards::Segment& de
 }  // namespace
 
 proto::PinnedShards::Shard Pins::pin(const proto::PinRequest& request, std::uint32_t shard,
-                                     std::uint64_t tenure, table::SnapshotPtr snapshot,
+                                     std::uint64_t tenure, const table::SnapshotPtr& snapshot,
                                      MemberId self) {
   proto::PinnedShards::Shard described;
   described.set_number(shard);
@@ -30,15 +30,28 @@ proto::PinnedShards::Shard Pins::pin(const proto::PinRequest& request, std::uint
   for (const table::SegmentEntry& entry : served) {
     describe(entry, *described.add_segments());
   }
+  keep(request, shard, snapshot);
+  const std::lock_guard lock(mutex_);
+  for (const table::SegmentEntry& entry : served) {
+    pins_[request.pin()].segments[{tenure, entry.id}] = entry.segment;
+  }
+  return described;
+}
+
+void Pins::keep(const proto::PinRequest& request, std::uint32_t shard,
+                table::SnapshotPtr snapshot) {
   const std::lock_guard lock(mutex_);
   Pin& pin = pins_[request.pin()];
   pin.holder = request.holder();
   pin.last_use = Clock::now();
-  for (const table::SegmentEntry& entry : served) {
-    pin.segments[{tenure, entry.id}] = entry.segment;
-  }
   pin.snapshots[shard] = std::move(snapshot);
-  return described;
+}
+
+void Pins::renew(std::uint64_t pin) {
+  const std::lock_guard lock(mutex_);
+  if (const auto found = pins_.find(pin); found != pins_.end()) {
+    found->second.last_use = Clock::now();
+  }
 }
 
 table::SnapshotPtr Pins::find(std::uint64_t pin, std::uint32_t shard) {
@@ -50,9 +63,8 @@ table::SnapshotPtr Pins::find(std::uint64_t pin, std::uint32_t shard) {
 index::SegmentPtr Pins::use_segment(std::uint64_t tenure, std::uint64_t id) {
   index::SegmentPtr segment;
   const std::lock_guard lock(mutex_);
-  for (auto& [pin_id, pin] : pins_) {
+  for (const auto& [pin_id, pin] : pins_) {
     if (const auto found = pin.segments.find({tenure, id}); found != pin.segments.end()) {
-      pin.last_use = Clock::now();
       segment = found->second;
     }
   }

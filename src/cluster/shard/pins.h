@@ -17,13 +17,16 @@ class Pins {
  public:
   /// Keeps the snapshot and describes it: with its segments, unless `self` is the holder.
   proto::PinnedShards::Shard pin(const proto::PinRequest& request, std::uint32_t shard,
-                                 std::uint64_t tenure, table::SnapshotPtr snapshot, MemberId self);
-  /// For a holder on this node. Null if it is gone.
+                                 std::uint64_t tenure, const table::SnapshotPtr& snapshot, MemberId self);
+  /// Keeps it, but lets no other node read its segments.
+  void keep(const proto::PinRequest& request, std::uint32_t shard, table::SnapshotPtr snapshot);
+  /// Null if it is gone.
   table::SnapshotPtr find(std::uint64_t pin, std::uint32_t shard);
   /// Of a segment that any pin holds. Throws kUnavailable if none does.
   std::string read(const proto::ReadRequest& request);
+  void renew(std::uint64_t pin);
   void unpin(std::uint64_t pin);
-  /// Unpins for holders that have died, or have read nothing for long.
+  /// Unpins for holders that have died, or have not renewed for long.
   void expire(const Members& members);
   bool empty() const;
 

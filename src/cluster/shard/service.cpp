@@ -6,6 +6,7 @@ namespace hermod::cluster {
 
 ShardService::ShardService(const ShardServices& services, Host& host, Peers& peers)
     : services_(services), host_(host), edits_(services.registry) {
+  peers.serve(methods::kPinForQuery, std::bind_front(&ShardService::pin_for_query, this));
   peers.serve(methods::kPin, std::bind_front(&ShardService::pin, this));
   peers.serve(methods::kRead, std::bind_front(&ShardService::read, this));
   peers.serve(methods::kUnpin, std::bind_front(&ShardService::unpin, this));
@@ -24,6 +25,21 @@ void ShardService::tidy() {
 
 ShardPtr ShardService::find(const proto::Shards& shards, std::uint32_t number) {
   return host_.find({shards.generation(), number}, shards.catalog_version());
+}
+
+proto::PinnedTotals ShardService::pin_for_query(const proto::PinRequest& request,
+                                                const CheckRunning& /*check*/) {
+  services_.registry.require_member(request.holder());
+  proto::PinnedTotals totals;
+  for (const std::uint32_t number : request.shards().numbers()) {
+    table::SnapshotPtr snapshot = find(request.shards(), number)->replica()->snapshot();
+    for (const table::SegmentEntry& entry : snapshot->segments) {
+      totals.set_live_rows(totals.live_rows() + entry.live_rows());
+    }
+    pins_.keep(request, number, std::move(snapshot));
+  }
+  totals.set_catalog_version(services_.registry.view()->version);
+  return totals;
 }
 
 proto::PinnedShards ShardService::pin(const proto::PinRequest& request,
@@ -50,6 +66,9 @@ proto::Nothing ShardService::unpin(const proto::UnpinRequest& request,
                                    const CheckRunning& /*check*/) {
   for (const std::uint64_t pin : request.pins()) {
     pins_.unpin(pin);
+  }
+  for (const std::uint64_t pin : request.renewed()) {
+    pins_.renew(pin);
   }
   return {};
 }
@@ -135,10 +154,10 @@ proto::PinnedShards ShardService::begin_edit(const proto::BeginEditRequest& requ
                                              const CheckRunning& check) {
   services_.registry.require_member(request.pin().holder());
   const std::uint32_t number = request.pin().shards().numbers(0);
-  Edits::Begun begun =
+  const Edits::Begun begun =
       edits_.begin(request, find(request.pin().shards(), number)->catch_up(check), check);
   proto::PinnedShards pinned;
-  *pinned.add_shards() = pins_.pin(request.pin(), number, begun.tenure, std::move(begun.snapshot),
+  *pinned.add_shards() = pins_.pin(request.pin(), number, begun.tenure, begun.snapshot,
                                    services_.registry.self());
   pinned.set_catalog_version(services_.registry.view()->version);
   return pinned;

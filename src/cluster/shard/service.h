@@ -18,6 +18,7 @@ class ShardService {
   void tidy();
 
  private:
+  proto::PinnedTotals pin_for_query(const proto::PinRequest& request, const CheckRunning& check);
   proto::PinnedShards pin(const proto::PinRequest& request, const CheckRunning& check);
   proto::ReadReply read(const proto::ReadRequest& request, const CheckRunning& check);
   proto::Nothing unpin(const proto::UnpinRequest& request, const CheckRunning& check);

@@ -1,7 +1,5 @@
 #include "cluster/table/gathering.h"
 
-#include "cluster/peers/router.h"
-#include "cluster/random_id.h"
 #include "cluster/shard/methods.h"
 
 namespace hermod::cluster {
@@ -44,13 +42,14 @@ class PeerSegments::PeerFile final : public storage::ReadableFile {
   const std::uint64_t size_;
 };
 
-PeerSegments::PeerSegments(Registry& registry, Peers& peers, Pins& own_pins,
+PeerSegments::PeerSegments(Registry& registry, Peers& peers, Leases& leases, Pins& own_pins,
                            storage::BlockCache& cache)
     : registry_(registry),
       peers_(peers),
+      leases_(leases),
       own_pins_(own_pins),
       cache_(cache),
-      tidier_("unpin what queries have read", 200ms, [this] { tidy(); }) {
+      tidier_("close the segments of shards that have moved", 1s, [this] { tidy(); }) {
   tidier_.start();
 }
 
@@ -94,71 +93,31 @@ index::SegmentPtr PeerSegments::open_segment(const Member& owner, ShardId id, st
   });
 }
 
-void PeerSegments::release(MemberId owner, std::uint64_t pin) {
-  const std::lock_guard lock(mutex_);
-  released_[owner].add_pins(pin);
-}
-
 void PeerSegments::tidy() {
   const ViewPtr view = registry_.view();
-  std::vector<std::pair<const Member*, proto::UnpinRequest>> calls;
-  {
-    const std::lock_guard lock(mutex_);
-    std::erase_if(opened_, [&](const auto& entry) {
-      const Member* owner = view->owner_of(entry.first);
-      return owner == nullptr || owner->id != entry.second.owner;
-    });
-    for (auto& [id, request] : std::exchange(released_, {})) {
-      if (const auto member = view->members.find(id); member != view->members.end()) {
-        calls.emplace_back(&member->second, std::move(request));
-      }
-    }
-  }
-  run_together(calls.size(), [&](std::size_t task) {
-    const auto& [owner, request] = calls[task];
-    try {
-      peers_.call(*owner, methods::kUnpin, request, give_up_after(1s));
-    } catch (const Error&) {
-      const std::lock_guard lock(mutex_);
-      released_[owner->id].MergeFrom(request);
-    }
+  const std::lock_guard lock(mutex_);
+  std::erase_if(opened_, [&](const auto& entry) {
+    const Member* owner = view->owner_of(entry.first);
+    return owner == nullptr || owner->id != entry.second.owner;
   });
 }
 
-struct Gathering::Lease {
-  explicit Lease(PeerSegments& releaser) : segments(releaser) {}
-  Lease(const Lease&) = delete;
+struct Gathering::Held {
+  explicit Held(Leases& leases) : lease(leases) {}
 
-  ~Lease() {
-    segments.own_pins_.unpin(id);
-    for (const MemberId owner : others) {
-      segments.release(owner, id);
-    }
-  }
-
-  PeerSegments& segments;
-  const std::uint64_t id = random_id();
-  /// Those that have been asked.
-  std::set<MemberId> others;
-  std::vector<index::SegmentPtr> held;
+  Lease lease;
+  std::vector<index::SegmentPtr> segments;
 };
 
 Gathering::Gathering(PeerSegments& segments)
-    : segments_(segments), lease_(std::make_shared<Lease>(segments)) {}
+    : segments_(segments), held_(std::make_shared<Held>(segments.leases_)) {}
 
 std::uint64_t Gathering::id() const {
-  return lease_->id;
+  return held_->lease.id();
 }
 
 proto::PinRequest Gathering::request_to(const Member& owner, const proto::Shards& shards) {
-  proto::PinRequest request;
-  *request.mutable_shards() = shards;
-  request.set_pin(id());
-  request.set_holder(segments_.registry_.self());
-  if (const std::lock_guard lock(mutex_); owner.id != request.holder()) {
-    lease_->others.insert(owner.id);
-  }
-  return request;
+  return held_->lease.request_to(owner, shards);
 }
 
 void Gathering::add(const Member& owner, Generation generation, const proto::PinnedShards& pinned) {
@@ -183,14 +142,21 @@ table::SnapshotPtr Gathering::finish(Generation generation) {
   snapshot->definition = view->require_table_of(generation).definition;
   for (auto& [shard, entries] : by_shard_) {
     for (table::SegmentEntry& entry : entries) {
-      lease_->held.push_back(entry.segment);
-      entry.segment = index::SegmentPtr(lease_, entry.segment.get());
-      entry.id = entry.id * table::kMaxShards + shard;
-      entry.shard = shard;
-      snapshot->segments.push_back(std::move(entry));
+      held_->segments.push_back(entry.segment);
+      entry.segment = index::SegmentPtr(held_, entry.segment.get());
     }
+    add_shard(shard, std::move(entries), *snapshot);
   }
   return snapshot;
+}
+
+void Gathering::add_shard(std::uint32_t shard, std::vector<table::SegmentEntry> entries,
+                          table::Snapshot& snapshot) {
+  for (table::SegmentEntry& entry : entries) {
+    entry.id = entry.id * table::kMaxShards + shard;
+    entry.shard = shard;
+    snapshot.segments.push_back(std::move(entry));
+  }
 }
 
 }  // namespace hermod::cluster

@@ -8,6 +8,7 @@
 
 #include "cluster/peers/peers.h"
 #include "cluster/shard/pins.h"
+#include "cluster/table/leases.h"
 #include "cluster/ticker.h"
 #include "storage/block_cache.h"
 
@@ -19,7 +20,7 @@ namespace hermod::cluster {
 class PeerSegments {
  public:
   /// All must outlive it, and it every segment.
-  PeerSegments(Registry& registry, Peers& peers, Pins& own_pins, storage::BlockCache& cache);
+  PeerSegments(Registry& registry, Peers& peers, Leases& leases, Pins& own_pins, storage::BlockCache& cache);
 
  private:
   friend class Gathering;
@@ -35,16 +36,15 @@ class PeerSegments {
                                         const proto::PinnedShards::Shard& shard);
   index::SegmentPtr open_segment(const Member& owner, ShardId id, std::uint64_t tenure,
                                  const proto::PinnedShards::Segment& segment);
-  void release(MemberId owner, std::uint64_t pin);
   void tidy();
 
   Registry& registry_;
   Peers& peers_;
+  Leases& leases_;
   Pins& own_pins_;
   storage::BlockCache& cache_;
   std::mutex mutex_;
   std::map<ShardId, Opened> opened_;
-  std::map<MemberId, proto::UnpinRequest> released_;
   Ticker tidier_;
 };
 
@@ -62,16 +62,19 @@ class Gathering {
   /// Once every shard is added.
   table::SnapshotPtr finish(Generation generation);
 
+  /// Adds a shard's segments to those of other shards, under ids that no other shard has.
+  static void add_shard(std::uint32_t shard, std::vector<table::SegmentEntry> entries,
+                        table::Snapshot& snapshot);
   /// The id under which its shard knows a segment of the snapshot.
   static std::uint64_t id_in_shard(const table::SegmentEntry& entry) {
     return entry.id / table::kMaxShards;
   }
 
  private:
-  struct Lease;
+  struct Held;
 
   PeerSegments& segments_;
-  const std::shared_ptr<Lease> lease_;
+  const std::shared_ptr<Held> held_;
   std::mutex mutex_;
   std::int32_t catalog_version_ = 0;
   std::map<std::uint32_t, std::vector<table::SegmentEntry>> by_shard_;

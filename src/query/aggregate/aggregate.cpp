@@ -12,21 +12,21 @@
 namespace hermod::query {
 namespace {
 
-std::vector<Type> output_types(const AggregateRequest& request) {
-  std::vector<Type> types;
-  for (const ExpressionPtr& key : request.keys) {
-    types.push_back(key->type);
+std::string_view words_for(AggregateStage stage) {
+  switch (stage) {
+    case AggregateStage::kOnly:
+      return "";
+    case AggregateStage::kFirst:
+      return ", into partial states";
+    default:
+      return ", from partial states";
   }
-  for (const AggregateCall& call : request.calls) {
-    types.push_back(call.type);
-  }
-  return types;
 }
 
 class AggregateOperator final : public Operator {
  public:
   AggregateOperator(OperatorPtr rows, AggregateRequest request)
-      : Operator(output_types(request)), request_(std::move(request)) {
+      : Operator(request.output_types()), request_(std::move(request)) {
     add_input(std::move(rows));
   }
 
@@ -40,7 +40,8 @@ class AggregateOperator final : public Operator {
     for (const ExpressionPtr& key : request_.keys) {
       text += std::exchange(separator, ", ") + to_string(*key);
     }
-    if (request_.leading) {
+    text += words_for(request_.stage);
+    if (request_.leading && request_.gives_results()) {
       text += fmt::format(", for the first {} groups", request_.leading->count);
     }
     return read_no_values_ ? text + ", without reading values" : text;
@@ -52,13 +53,17 @@ class AggregateOperator final : public Operator {
     if (scan != nullptr && request_.keys.empty() && !context.is_plain()) {
       if (auto totals = totals_without_values(scan->open(context), request_.calls)) {
         read_no_values_ = true;
-        sink(0, std::move(*totals));
+        sink(0, request_.gives_results() ? std::move(*totals) : states_of(*totals, request_.calls));
         return;
       }
     }
     Aggregation aggregation(request_, context);
     input().run(context, [&](std::size_t worker, const Batch& batch) {
-      aggregation.add(worker, batch);
+      if (request_.takes_rows()) {
+        aggregation.add(worker, batch);
+      } else {
+        aggregation.merge(worker, batch);
+      }
       return Flow::kMore;
     });
     aggregation.finish(sink);
@@ -69,6 +74,24 @@ class AggregateOperator final : public Operator {
 };
 
 }  // namespace
+
+std::vector<Type> AggregateRequest::output_types() const {
+  std::vector<Type> types;
+  for (const ExpressionPtr& key : keys) {
+    types.push_back(key->type);
+  }
+  for (const AggregateCall& call : calls) {
+    types.push_back(gives_results() ? call.type : Type::kVarchar);
+  }
+  for (const AggregateCall& call : calls) {
+    if (!gives_results() && call.duplicates == Duplicates::kDropped) {
+      for (const ExpressionPtr& argument : call.arguments) {
+        types.push_back(argument->type);
+      }
+    }
+  }
+  return types;
+}
 
 OperatorPtr make_aggregate(OperatorPtr input, AggregateRequest request) {
   return std::make_unique<AggregateOperator>(std::move(input), std::move(request));

@@ -42,6 +42,10 @@ struct AggregateFunction {
   std::string_view description;
 };
 
+/// What the planner makes of string_agg. SQL cannot name it.
+inline constexpr AggregateFunction kConcatenationFunction = {
+    "string_agg", AggregateKind::kConcatenation, "text, key"};
+
 std::span<const AggregateFunction> aggregate_functions();
 /// Ignores letter case. Null if no aggregate has that name.
 const AggregateFunction* find_aggregate(std::string_view name);

@@ -4,6 +4,7 @@
 
 #include "query/aggregate/call_input.h"
 #include "query/aggregate/leader_filter.h"
+#include "sort/batches.h"
 
 namespace hermod::query {
 namespace {
@@ -14,6 +15,14 @@ constexpr std::size_t kMaxLeaders = 16 << 10;
 GroupShape shape_of_distinct(std::vector<ExpressionPtr> keys, const AggregateCall& call) {
   keys.insert(keys.end(), call.arguments.begin(), call.arguments.end());
   return {.keys = std::move(keys)};
+}
+
+Batch null_rows(std::span<const Type> types, std::size_t rows) {
+  Batch nulls{.row_count = rows};
+  for (const Type type : types) {
+    nulls.columns.push_back(Vector::repeated(Value::null(type), rows));
+  }
+  return nulls;
 }
 
 }  // namespace
@@ -44,6 +53,8 @@ struct Aggregation::DistinctValues {
 
   const GroupShape shape;
   Grouping grouping;
+  /// Where the arguments begin in a partial.
+  std::size_t first_column = 0;
 };
 
 Aggregation::Aggregation(const AggregateRequest& request, QueryContext& context)
@@ -52,10 +63,13 @@ Aggregation::Aggregation(const AggregateRequest& request, QueryContext& context)
       shape_{.keys = request.keys, .calls = request.calls},
       groups_(shape_, context),
       workers_(context.workers().count()) {
+  std::size_t column = request.keys.size() + request.calls.size();
   for (const AggregateCall& call : request.calls) {
     auto& values = distinct_.emplace_back();
     if (call.duplicates == Duplicates::kDropped) {
       values = std::make_unique<DistinctValues>(shape_of_distinct(request.keys, call), context);
+      values->first_column = column;
+      column += call.arguments.size();
     }
   }
 }
@@ -100,9 +114,29 @@ void Aggregation::add_distinct_values(std::size_t worker, std::size_t call) {
     keys.push_back(input.narrow(key));
   }
   keys.insert(keys.end(), input.arguments().begin(), input.arguments().end());
-  GroupTable& table =
-      distinct_[call]->grouping.of_worker(worker).table_for(keys, input.row_count());
-  table.locate(keys, input.row_count(), state.distinct_groups);
+  note_distinct(worker, call, keys);
+}
+
+void Aggregation::note_distinct(std::size_t worker, std::size_t call, Columns keys_and_arguments) {
+  const std::size_t rows = keys_and_arguments.back().size();
+  GroupTable& table = distinct_[call]->grouping.of_worker(worker).table_for(keys_and_arguments, rows);
+  table.locate(keys_and_arguments, rows, state_of(worker).distinct_groups);
+}
+
+void Aggregation::merge(std::size_t worker, const Batch& partial) {
+  const std::size_t key_count = request_.keys.size();
+  const auto first = partial.columns.begin();
+  for (std::size_t call = 0; call < distinct_.size(); ++call) {
+    if (distinct_[call] && !partial.columns[distinct_[call]->first_column].is_null(0)) {
+      std::vector<Vector> values(first, first + key_count);
+      std::copy_n(first + distinct_[call]->first_column, request_.calls[call].arguments.size(),
+                  std::back_inserter(values));
+      note_distinct(worker, call, values);
+      return;
+    }
+  }
+  groups_.of_worker(worker).merge(
+      {partial.row_count, {first, first + key_count + request_.calls.size()}});
 }
 
 void Aggregation::feed_distinct_values(std::size_t call) {
@@ -119,6 +153,38 @@ void Aggregation::feed_distinct_values(std::size_t call) {
 }
 
 void Aggregation::finish(const Sink& sink) {
+  if (request_.gives_results()) {
+    finish_results(sink);
+  } else {
+    finish_partials(sink);
+  }
+}
+
+void Aggregation::finish_partials(const Sink& sink) {
+  const std::vector<Type> types = request_.output_types();
+  const std::size_t key_count = request_.keys.size();
+  groups_.finish([&](std::size_t worker, GroupTable& table, GroupList groups) {
+    Batch partial = sort::with_own_strings(table.save(groups));
+    const Batch rest = null_rows(std::span(types).subspan(partial.columns.size()), groups.size());
+    partial.columns.insert(partial.columns.end(), rest.columns.begin(), rest.columns.end());
+    return sink(worker, std::move(partial));
+  });
+  for (const std::unique_ptr<DistinctValues>& distinct : distinct_) {
+    if (distinct == nullptr) {
+      continue;
+    }
+    distinct->grouping.finish([&](std::size_t worker, GroupTable& table, GroupList groups) {
+      const std::vector<Vector> values = table.index().keys_of(groups);
+      Batch partial = null_rows(types, groups.size());
+      std::copy_n(values.begin(), key_count, partial.columns.begin());
+      std::copy(values.begin() + key_count, values.end(),
+                partial.columns.begin() + distinct->first_column);
+      return sink(worker, std::move(partial));
+    });
+  }
+}
+
+void Aggregation::finish_results(const Sink& sink) {
   for (std::size_t call = 0; call < distinct_.size(); ++call) {
     if (distinct_[call]) {
       feed_distinct_values(call);

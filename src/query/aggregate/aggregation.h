@@ -9,7 +9,7 @@
 
 namespace hermod::query {
 
-/// One run of an AggregateRequest: rows in, groups out.
+/// One run of an AggregateRequest: rows or partials in, groups out.
 ///
 /// A call with DISTINCT has a grouping of its own, by the keys and its argument, which runs as fast
 /// and spills as any other. At the end its groups are fed to the call as rows.
@@ -21,6 +21,7 @@ class Aggregation {
 
   /// Several workers may call at once.
   void add(std::size_t worker, const Batch& batch);
+  void merge(std::size_t worker, const Batch& partial);
   void finish(const Sink& sink);
 
  private:
@@ -29,7 +30,10 @@ class Aggregation {
 
   Worker& state_of(std::size_t worker);
   void add_distinct_values(std::size_t worker, std::size_t call);
+  void note_distinct(std::size_t worker, std::size_t call, Columns keys_and_arguments);
   void feed_distinct_values(std::size_t call);
+  void finish_results(const Sink& sink);
+  void finish_partials(const Sink& sink);
   Batch finish_leaders(std::size_t worker, GroupTable& table, GroupList groups);
 
   const AggregateRequest& request_;

@@ -4,7 +4,9 @@
 #include <atomic>
 #include <vector>
 
+#include "query/aggregate/accumulator/accumulator.h"
 #include "query/scan/scan_reader.h"
+#include "sort/batches.h"
 
 namespace hermod::query {
 namespace {
@@ -88,6 +90,24 @@ std::optional<Batch> totals_without_values(TableScan& scan, std::span<const Aggr
     totals.columns.push_back(Vector::repeated(total, 1));
   }
   return totals;
+}
+
+Batch states_of(const Batch& totals, std::span<const AggregateCall> calls) {
+  constexpr GroupNumber kOnlyGroup = 0;
+  std::vector<AccumulatorPtr> states;
+  Batch partial{.row_count = 1};
+  for (const Vector& total : totals.columns) {
+    const AggregateCall& call = calls[states.size()];
+    Accumulator& state = *states.emplace_back(make_accumulator(call));
+    state.reserve(1);
+    if (call.kind() == AggregateKind::kCount) {
+      state.update({.row_count = static_cast<std::size_t>(total.slot_at(0))}, {});
+    } else if (!total.is_null(0)) {
+      state.update({.row_count = 1}, {&total, 1});
+    }
+    partial.columns.push_back(state.save({&kOnlyGroup, 1}));
+  }
+  return sort::with_own_strings(std::move(partial));
 }
 
 }  // namespace hermod::query

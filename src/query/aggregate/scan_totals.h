@@ -13,4 +13,7 @@ namespace hermod::query {
 /// under any filter, and `count`, `min` and `max` of columns where the footers are exact.
 std::optional<Batch> totals_without_values(TableScan& scan, std::span<const AggregateCall> calls);
 
+/// The same row as a partial.
+Batch states_of(const Batch& totals, std::span<const AggregateCall> calls);
+
 }  // namespace hermod::query

@@ -31,6 +31,8 @@ ExpressionPtr make_comparison(Comparison comparison, ExpressionPtr left, Express
 ExpressionPtr make_in(ExpressionPtr operand, std::vector<ExpressionPtr> list);
 /// IN over the rows of a subquery, which has given `values` in any number of pieces.
 ExpressionPtr make_in_values(ExpressionPtr operand, std::span<const Vector> values);
+/// The set's keys are of the operand's type.
+ExpressionPtr make_in_set(ExpressionPtr operand, ValueSet set);
 ExpressionPtr make_is_null(ExpressionPtr operand);
 /// On TEXT, a pattern with no wildcard is a match.
 ExpressionPtr make_like(ExpressionPtr operand, LikePattern pattern);

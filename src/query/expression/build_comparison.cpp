@@ -107,6 +107,16 @@ Placement place(const Value& constant, const Expression& other) {
                       other.type);
 }
 
+Kernel membership_kernel(Type operand, const std::shared_ptr<const ValueSet>& set) {
+  if (is_string(operand)) {
+    return RowKernel([set](std::string_view text) { return set->contains(text); }).kernel;
+  }
+  if (operand == Type::kDouble) {
+    return RowKernel([set](double value) { return set->contains(key_of_double(value)); }).kernel;
+  }
+  return RowKernel([set](std::int64_t key) { return set->contains(key); }).kernel;
+}
+
 /// Gathers the values of a ValueSet for one operand.
 class SetBuilder {
  public:
@@ -126,25 +136,13 @@ class SetBuilder {
   }
 
   ExpressionPtr finish() {
-    Expression node{.kind = Kind::kIn, .type = Type::kBoolean, .children = {operand_}};
-    node.set = is_string(operand_->type) ? std::make_shared<const ValueSet>(std::move(strings_))
-                                         : std::make_shared<const ValueSet>(std::move(keys_));
-    node.kernel = membership_kernel(node.set);
-    ExpressionPtr found = finish_node(std::move(node));
+    ExpressionPtr found =
+        make_in_set(operand_, is_string(operand_->type) ? ValueSet(std::move(strings_))
+                                                        : ValueSet(std::move(keys_)));
     return has_null_ ? make_or({found, make_constant(Value::null(Type::kBoolean))}) : found;
   }
 
  private:
-  Kernel membership_kernel(const std::shared_ptr<const ValueSet>& set) const {
-    if (is_string(operand_->type)) {
-      return RowKernel([set](std::string_view text) { return set->contains(text); }).kernel;
-    }
-    if (operand_->type == Type::kDouble) {
-      return RowKernel([set](double value) { return set->contains(key_of_double(value)); }).kernel;
-    }
-    return RowKernel([set](std::int64_t key) { return set->contains(key); }).kernel;
-  }
-
   ExpressionPtr operand_;
   std::vector<OrderedKey> keys_;
   std::vector<std::string> strings_;
@@ -268,6 +266,13 @@ ExpressionPtr make_in(ExpressionPtr operand, std::vector<ExpressionPtr> list) {
     choices.insert(choices.begin(), constants.finish());
   }
   return make_or(std::move(choices));
+}
+
+ExpressionPtr make_in_set(ExpressionPtr operand, ValueSet set) {
+  Expression node{.kind = Kind::kIn, .type = Type::kBoolean, .children = {std::move(operand)}};
+  node.set = std::make_shared<const ValueSet>(std::move(set));
+  node.kernel = membership_kernel(node.child(0).type, node.set);
+  return finish_node(std::move(node));
 }
 
 ExpressionPtr make_in_values(ExpressionPtr operand, std::span<const Vector> values) {

@@ -77,9 +77,19 @@ ExpressionPtr make_sort_key(std::vector<ExpressionPtr> values,
       {.kind = Expression::Kind::kCall,
        .type = Type::kVarchar,
        .children = std::move(values),
-       .name = "sort_key",
+       .name = std::string(kSortKeyName),
        .value = Value::string(std::move(spelt)),
        .kernel = [orderings](Arguments columns) { return encode_rows(columns, orderings); }});
+}
+
+std::vector<sort::Ordering> orderings_spelt(std::string_view spelt) {
+  std::vector<sort::Ordering> orderings;
+  for (; spelt.size() >= 2; spelt.remove_prefix(2)) {
+    orderings.push_back(
+        {spelt[0] == 'd' ? sort::Direction::kDescending : sort::Direction::kAscending,
+         spelt[1] == 'f' ? sort::Nulls::kFirst : sort::Nulls::kLast});
+  }
+  return orderings;
 }
 
 }  // namespace hermod::query

@@ -233,6 +233,9 @@ ScanPart narrow_scan(const OrderJob& job) {
 }
 
 Payload choose_payload(const OrderJob& job, const ScanPart& part) {
+  if (job.output == OrderOutput::kReferences) {
+    return Payload::kReference;
+  }
   // A scattered fetch costs about as much as carrying this many rows along.
   constexpr std::uint64_t kRowsPerFetch = 16;
   const bool few_come_out = part.wanted.end - part.wanted.begin <= part.rows / kRowsPerFetch;

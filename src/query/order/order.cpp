@@ -18,10 +18,21 @@ std::string to_string(const OrderKey& key) {
                      key.ordering.nulls_first() ? " NULLS FIRST" : "");
 }
 
+std::vector<Type> ordered_types(const Operator& input, const OrderRequest& request) {
+  if (request.output == OrderOutput::kRows) {
+    return input.types();
+  }
+  std::vector<Type> types = {Type::kBigint};
+  for (const OrderKey& key : request.keys) {
+    types.push_back(key.expression->type);
+  }
+  return types;
+}
+
 class OrderOperator final : public Operator {
  public:
   OrderOperator(OperatorPtr input, OrderRequest request, QueryContext& context)
-      : Operator(input->types()), request_(std::move(request)), context_(context) {
+      : Operator(ordered_types(*input, request)), request_(std::move(request)), context_(context) {
     HERMOD_CHECK(!request_.keys.empty());
     const ScanOperator* scan = input->as_scan();
     if (auto better =
@@ -51,6 +62,9 @@ class OrderOperator final : public Operator {
     if (request_.offset > 0) {
       line += fmt::format(", offset {}", request_.offset);
     }
+    if (request_.output == OrderOutput::kReferences) {
+      line += ", keys and references only";
+    }
     if (outcome.spilled_runs > 0) {
       line += fmt::format(", {} runs spilled", outcome.spilled_runs);
     }
@@ -67,7 +81,8 @@ class OrderOperator final : public Operator {
             .scan = scan != nullptr ? &scan->open(context_) : nullptr,
             .keys = request_.keys,
             .wanted = {request_.offset, request_.offset + rows},
-            .reads_index = index_name_.has_value()};
+            .reads_index = index_name_.has_value(),
+            .output = request_.output};
   }
 
   void produce(QueryContext& /*context*/, const Sink& sink) override {

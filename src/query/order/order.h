@@ -17,11 +17,19 @@ struct OrderKey {
   sort::Ordering ordering;
 };
 
+enum class OrderOutput : std::uint8_t {
+  kRows,
+  /// Each row's place in the scan, and then its keys. Only directly over a scan, and not under
+  /// plan=plain.
+  kReferences,
+};
+
 struct OrderRequest {
   /// At least one.
   std::vector<OrderKey> keys;
   std::uint64_t offset = 0;
   std::optional<std::uint64_t> limit;
+  OrderOutput output = OrderOutput::kRows;
 };
 
 /// ORDER BY with its OFFSET and LIMIT. The output has the input's columns. Directly over a scan it

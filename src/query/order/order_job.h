@@ -21,6 +21,7 @@ struct OrderJob {
   sort::Ranks wanted;
   /// Whether the scan reads the sorted copies of a covering index.
   bool reads_index = false;
+  OrderOutput output = OrderOutput::kRows;
 
   /// From the scan's footers, so no fewer than there are.
   std::uint64_t scan_rows() const;

@@ -82,14 +82,17 @@ Flow push_rows(const OrderJob& job, const RowShape& shape, Batch rows, const Sin
     rows.columns.resize(shape.payload_columns);
     return sink(0, std::move(rows));
   }
+  const bool gives_references = job.output == OrderOutput::kReferences;
+  if (gives_references && rows.columns.size() == 1 + shape.added_keys.size()) {
+    return sink(0, std::move(rows));
+  }
   std::vector<RowRef> places;
   places.reserve(rows.row_count);
   for (std::size_t row = 0; row < rows.row_count; ++row) {
-    const std::int64_t reference = rows.columns.front().slot_at(row);
-    places.push_back(
-        {static_cast<SegmentIndex>(reference >> 32), static_cast<index::RowNumber>(reference)});
+    places.push_back(row_behind(rows.columns.front().slot_at(row)));
   }
-  return sink(0, job.scan->fetch(places));
+  return sink(0, gives_references ? RowMaker(shape).fetch(*job.scan, places)
+                                  : job.scan->fetch(places));
 }
 
 void push_rows(const OrderJob& job, const RowShape& shape, sort::BatchStream& rows,

@@ -24,6 +24,10 @@ inline std::int64_t reference_to(RowRef row) {
   return static_cast<std::int64_t>(std::uint64_t{row.segment} << 32 | row.row);
 }
 
+inline RowRef row_behind(std::int64_t reference) {
+  return {static_cast<SegmentIndex>(reference >> 32), static_cast<index::RowNumber>(reference)};
+}
+
 /// The columns of the batches that are sorted: the payload, and then the keys that it lacks.
 struct RowShape {
   RowShape(const OrderJob& job, Payload carried);
@@ -56,7 +60,7 @@ class RowMaker {
   std::vector<Evaluator> evaluators_;
 };
 
-/// Pushes sorted rows, which may still have their keys, into a sink as the input's columns.
+/// Pushes sorted rows, which may still have their keys, into a sink as the job's output.
 Flow push_rows(const OrderJob& job, const RowShape& shape, Batch rows, const Sink& sink);
 /// The same for a whole stream, or until the sink has had enough.
 void push_rows(const OrderJob& job, const RowShape& shape, sort::BatchStream& rows,

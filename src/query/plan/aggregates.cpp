@@ -12,9 +12,6 @@
 namespace hermod::query {
 namespace {
 
-constexpr AggregateFunction kConcatenation = {"string_agg", AggregateKind::kConcatenation,
-                                              "text, key"};
-
 bool keeps_meaning(AggregateKind kind, Refinement refinement) {
   using enum AggregateKind;
   if (kind == kSum || kind == kAverage || kind == kContinuousQuantile || kind == kSampleDeviation) {
@@ -129,7 +126,7 @@ ExpressionPtr joined(const AggregateUse& use, const ExpressionPtr& piece,
     fail(ErrorCode::kTypeMismatch, "the separator of {}() must be a constant", use.name());
   }
   const ExpressionPtr all =
-      use.compute(kConcatenation, {make_call("||", {separator, piece}), use.order_key()});
+      use.compute(kConcatenationFunction, {make_call("||", {separator, piece}), use.order_key()});
   return make_call("substring",
                    {all, make_call("+", {make_call("length", {separator}), make_bigint(1)})});
 }

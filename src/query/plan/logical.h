@@ -10,6 +10,7 @@
 
 #include "query/aggregate/aggregate_call.h"
 #include "query/expression/expression.h"
+#include "query/fanout/gather.h"
 #include "query/operator/limit.h"
 #include "query/operator/series.h"
 #include "query/operator/window/window.h"
@@ -29,7 +30,9 @@ using Slot = std::size_t;
 
 /// Column id c is in slot first_slot + c.
 struct Scan {
+  /// Both as in StoredTable.
   table::SnapshotPtr snapshot;
+  std::shared_ptr<const Spread> spread;
   Slot first_slot = 0;
   std::vector<ExpressionPtr> conditions;
   std::optional<std::uint64_t> row_limit;

@@ -83,6 +83,7 @@ double estimated_rows(Node& node) {
     for (const table::SegmentEntry& entry : scan->snapshot->segments) {
       rows += entry.live_rows();
     }
+    rows = scan->spread != nullptr ? static_cast<double>(live_rows_of(*scan->spread)) : rows;
     return scan->conditions.empty() ? rows : rows * kShareKept;
   }
   if (const Sequence* sequence = node.as<Sequence>()) {
@@ -106,6 +107,62 @@ double estimated_rows(Node& node) {
   return rows;
 }
 
+/// Null unless the node scans a table that other nodes have shards of.
+Scan* spread_scan_at(Node& node) {
+  Scan* scan = node.as<Scan>();
+  return scan != nullptr && scan->spread != nullptr ? scan : nullptr;
+}
+
+bool is_grouped_on_other_nodes(Node& rows) {
+  if (rows.as<Union>() == nullptr) {
+    return spread_scan_at(rows) != nullptr;
+  }
+  return std::ranges::any_of(rows.inputs,
+                             [](const NodePtr& branch) { return spread_scan_at(*branch) != nullptr; });
+}
+
+ScanRequest request_for(const Scan& scan, const Layout& needed) {
+  Layout read = needed;
+  read.add_inputs_of(scan.conditions);
+  ScanRequest request{.snapshot = scan.snapshot,
+                      .output_count = needed.slots().size(),
+                      .conditions = read.locate(scan.conditions),
+                      .row_limit = scan.row_limit};
+  for (const Slot slot : read.slots()) {
+    request.columns.push_back(static_cast<ColumnId>(slot - scan.first_slot));
+  }
+  return request;
+}
+
+/// What a branch gives for some of a union's slots.
+std::vector<ExpressionPtr> branch_outputs(const Union& all, std::size_t branch,
+                                          const Layout& needed) {
+  std::vector<ExpressionPtr> outputs;
+  for (const Slot slot : needed.slots()) {
+    outputs.push_back(all.branches[branch][slot - all.first_slot]);
+  }
+  return outputs;
+}
+
+void locate_in(const Layout& layout, AggregateRequest& request) {
+  request.keys = layout.locate(request.keys);
+  for (AggregateCall& call : request.calls) {
+    call.arguments = layout.locate(call.arguments);
+    call.filter = call.filter != nullptr ? layout.locate(call.filter) : nullptr;
+  }
+}
+
+OrderRequest request_for(const Order& order, const Layout& layout) {
+  OrderRequest request{.offset = order.window.begin};
+  if (order.window.has_end()) {
+    request.limit = order.window.end - order.window.begin;
+  }
+  for (const OrderKey& key : order.keys) {
+    request.keys.push_back({layout.locate(key.expression), key.ordering});
+  }
+  return request;
+}
+
 class Lowering {
  public:
   explicit Lowering(QueryContext& context) : context_(context) {}
@@ -124,17 +181,15 @@ class Lowering {
     return std::visit([&](auto& step) { return lower(step, node.inputs, needed); }, node.step);
   }
 
-  static Lowered lower(Scan& scan, Inputs& /*inputs*/, const Layout& needed) {
-    Layout read = needed;
-    read.add_inputs_of(scan.conditions);
-    ScanRequest request{.snapshot = scan.snapshot,
-                        .output_count = needed.slots().size(),
-                        .conditions = read.locate(scan.conditions),
-                        .row_limit = scan.row_limit};
-    for (const Slot slot : read.slots()) {
-      request.columns.push_back(static_cast<ColumnId>(slot - scan.first_slot));
+  SpreadScan spread(const Scan& scan, const Layout& needed) {
+    return {scan.spread, request_for(scan, needed), context_};
+  }
+
+  Lowered lower(Scan& scan, Inputs& /*inputs*/, const Layout& needed) {
+    if (scan.spread != nullptr) {
+      return {spread(scan, needed).rows(), needed};
     }
-    return {std::make_unique<ScanOperator>(std::move(request)), needed};
+    return {std::make_unique<ScanOperator>(request_for(scan, needed)), needed};
   }
 
   static Lowered lower(Values& values, Inputs& /*inputs*/, const Layout& /*needed*/) {
@@ -220,7 +275,7 @@ class Lowering {
   /// `order` is the step right above, if that is an order.
   Lowered lower(Aggregate& aggregate, Inputs& inputs, const Layout& needed,
                 const Order* order = nullptr) {
-    AggregateRequest request;
+    AggregateRequest request{.keys = aggregate.keys};
     Layout layout;
     Layout below;
     for (std::size_t key = 0; key < aggregate.keys.size(); ++key) {
@@ -241,16 +296,47 @@ class Lowering {
       return {make_values({}, {Batch{.row_count = 1}}), layout};
     }
 
-    Lowered input = lower(*inputs[0], below);
-    request.keys = input.layout.locate(aggregate.keys);
-    for (AggregateCall& call : request.calls) {
-      call.arguments = input.layout.locate(call.arguments);
-      call.filter = call.filter != nullptr ? input.layout.locate(call.filter) : nullptr;
-    }
     if (order != nullptr) {
       request.leading = leading_groups(*order, layout);
     }
+    if (is_grouped_on_other_nodes(*inputs[0])) {
+      locate_in(below, request);
+      return {make_aggregate(partial_groups(*inputs[0], below, request),
+                             request.in_stage(AggregateStage::kLast)),
+              layout};
+    }
+    Lowered input = lower(*inputs[0], below);
+    locate_in(input.layout, request);
     return {make_aggregate(std::move(input.rows), std::move(request)), layout};
+  }
+
+  /// Of a scan or a union. The request is over `columns`.
+  OperatorPtr partial_groups(Node& rows, const Layout& columns, const AggregateRequest& request) {
+    if (const Union* all = rows.as<Union>()) {
+      std::vector<OperatorPtr> branches;
+      for (std::size_t branch = 0; branch < rows.inputs.size(); ++branch) {
+        branches.push_back(
+            partial_groups(*rows.inputs[branch], branch_outputs(*all, branch, columns), request));
+      }
+      return make_union_all(std::move(branches));
+    }
+    const Scan& scan = *rows.as<Scan>();
+    std::vector<ExpressionPtr> outputs;
+    for (const Slot slot : columns.slots()) {
+      outputs.push_back(make_input(slot, scan.snapshot->schema().type_of(slot - scan.first_slot)));
+    }
+    return partial_groups(rows, outputs, request);
+  }
+
+  OperatorPtr partial_groups(Node& rows, std::span<const ExpressionPtr> outputs,
+                             const AggregateRequest& request) {
+    const Scan* scan = spread_scan_at(rows);
+    if (scan == nullptr) {
+      return make_aggregate(project(rows, outputs), request.in_stage(AggregateStage::kFirst));
+    }
+    Layout needed;
+    needed.add_inputs_of(outputs);
+    return spread(*scan, needed).partial_groups(needed.locate(outputs), request);
   }
 
   std::optional<LeadingGroups> leading_groups(const Order& order, const Layout& groups) const {
@@ -266,20 +352,18 @@ class Lowering {
     for (const OrderKey& key : order.keys) {
       needed.add_inputs_of(key.expression);
     }
+    const bool is_empty = order.window.begin == order.window.end;
+    if (const Scan* scan = spread_scan_at(*inputs[0]); scan != nullptr && !is_empty) {
+      return {spread(*scan, needed).ordered(request_for(order, needed)), needed};
+    }
     Aggregate* aggregate = inputs[0]->as<Aggregate>();
     Lowered input = aggregate != nullptr ? lower(*aggregate, inputs[0]->inputs, needed, &order)
                                          : lower(*inputs[0], needed);
-    if (order.window.begin == order.window.end) {
+    if (is_empty) {
       return {make_limit(std::move(input.rows), order.window), input.layout};
     }
-    OrderRequest request{.offset = order.window.begin};
-    if (order.window.has_end()) {
-      request.limit = order.window.end - order.window.begin;
-    }
-    for (const OrderKey& key : order.keys) {
-      request.keys.push_back({input.layout.locate(key.expression), key.ordering});
-    }
-    return {make_order(std::move(input.rows), std::move(request), context_), input.layout};
+    return {make_order(std::move(input.rows), request_for(order, input.layout), context_),
+            input.layout};
   }
 
   Lowered lower(Limit& limit, Inputs& inputs, const Layout& needed) {
@@ -290,11 +374,7 @@ class Lowering {
   Lowered lower(Union& all, Inputs& inputs, const Layout& needed) {
     std::vector<OperatorPtr> branches;
     for (std::size_t branch = 0; branch < inputs.size(); ++branch) {
-      std::vector<ExpressionPtr> outputs;
-      for (const Slot slot : needed.slots()) {
-        outputs.push_back(all.branches[branch][slot - all.first_slot]);
-      }
-      branches.push_back(project(*inputs[branch], outputs));
+      branches.push_back(project(*inputs[branch], branch_outputs(all, branch, needed)));
     }
     return {make_union_all(std::move(branches)), needed};
   }

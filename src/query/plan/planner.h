@@ -20,8 +20,12 @@ struct Snapshot;
 
 namespace hermod::query {
 
+struct Spread;
+
 struct StoredTable {
   std::shared_ptr<const table::Snapshot> snapshot;
+  /// If not null, other nodes have some of the shards, and the snapshot has only this node's.
+  std::shared_ptr<const Spread> spread;
 };
 
 struct View {

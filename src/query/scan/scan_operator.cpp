@@ -17,14 +17,6 @@ namespace {
 constexpr std::uint32_t kFewRows = 32;
 constexpr std::size_t kRowsFetchedTogether = 256;
 
-std::vector<Type> output_types(const ScanRequest& request) {
-  std::vector<Type> types;
-  for (std::size_t column = 0; column < request.output_count; ++column) {
-    types.push_back(request.type(column));
-  }
-  return types;
-}
-
 /// Turns a scan's matches into batches. One worker's come in the order in which it meets them.
 class RowStream {
  public:
@@ -127,7 +119,7 @@ class RowStream {
 }  // namespace
 
 ScanOperator::ScanOperator(ScanRequest request)
-    : Operator(output_types(request)),
+    : Operator(request.output_types()),
       request_(std::make_unique<ScanRequest>(std::move(request))) {}
 
 ScanOperator::~ScanOperator() = default;

@@ -22,6 +22,13 @@ struct ScanRequest {
   std::optional<std::uint64_t> row_limit;
 
   Type type(std::size_t column) const { return snapshot->schema().type_of(columns[column]); }
+  std::vector<Type> output_types() const {
+    std::vector<Type> types;
+    for (std::size_t column = 0; column < output_count; ++column) {
+      types.push_back(type(column));
+    }
+    return types;
+  }
   index::ColumnSummary summary(const index::Segment& segment, std::size_t column) const {
     return segment.summary(columns[column], type(column));
   }

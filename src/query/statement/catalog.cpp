@@ -3,6 +3,7 @@
 #include "base/conversion.h"
 #include "base/error.h"
 #include "base/suggestion.h"
+#include "query/fanout/network.h"
 #include "query/statement/scoped_rejects.h"
 #include "query/statement/system_tables.h"
 #include "sql/names.h"
@@ -21,28 +22,38 @@ Relation Catalog::resolve(const sql::Name& name) {
   return std::move(*relation);
 }
 
-table::SnapshotPtr Catalog::snapshot_of(const std::string& spelling) {
-  for (const table::SnapshotPtr& snapshot : pinned_) {
-    if (snapshot->definition->name == spelling) {
-      return snapshot;
+std::optional<StoredTable> Catalog::open(const std::string& spelling) const {
+  // A token that is limited to some tables has `_rejects` filtered here.
+  if (services_.network != nullptr && context_ != nullptr && !context_->is_plain() &&
+      services_.scope.contains(spelling)) {
+    return services_.network->pin(spelling, [this] { context_->check_running(); });
+  }
+  const table::TablePtr table = services_.database.find_table(spelling);
+  return table != nullptr ? std::optional(StoredTable{table->snapshot()}) : std::nullopt;
+}
+
+std::optional<StoredTable> Catalog::pinned(const std::string& spelling) {
+  for (const StoredTable& table : pinned_) {
+    if (table.snapshot->definition->name == spelling) {
+      return table;
     }
   }
-  if (const table::TablePtr table = services_.database.find_table(spelling)) {
-    pin(table->snapshot());
-    return pinned_.back();
+  std::optional<StoredTable> table = open(spelling);
+  if (table) {
+    pinned_.push_back(*table);
   }
-  return nullptr;
+  return table;
 }
 
 std::optional<Relation> Catalog::resolve_exactly(const std::string& spelling) {
   if (!services_.scope.contains(spelling)) {
     if (spelling == table::kRejectsTable) {
-      return StoredTable{scoped_rejects(snapshot_of(spelling), services_, *this)};
+      return StoredTable{scoped_rejects(pinned(spelling)->snapshot, services_, *this)};
     }
     return compute_system_table(spelling, services_);
   }
-  if (table::SnapshotPtr snapshot = snapshot_of(spelling)) {
-    return StoredTable{std::move(snapshot)};
+  if (std::optional<StoredTable> table = pinned(spelling)) {
+    return std::move(*table);
   }
   if (spelling == forbidden_view_) {
     fail(ErrorCode::kBadRequest, "the view {} would be defined by itself",

@@ -13,7 +13,9 @@ namespace hermod::query {
 /// outside the request's scope, and so statements must look every name up here.
 class Catalog final : public NameResolver {
  public:
-  explicit Catalog(const Services& services) : services_(services) {}
+  /// With no context, or under plan=plain, a query reads the segments of other nodes itself.
+  explicit Catalog(const Services& services, QueryContext* context = nullptr)
+      : services_(services), context_(context) {}
 
   Relation resolve(const sql::Name& name) override;
 
@@ -29,19 +31,21 @@ class Catalog final : public NameResolver {
   std::optional<std::string> view_text(std::string_view spelling) const;
 
   /// From now on, the table is read at this snapshot.
-  void pin(table::SnapshotPtr snapshot) { pinned_.push_back(std::move(snapshot)); }
+  void pin(table::SnapshotPtr snapshot) { pinned_.push_back({std::move(snapshot)}); }
   /// From now on, to use this view is an error: it is the one being replaced.
   void forbid_view(std::string spelling) { forbidden_view_ = std::move(spelling); }
 
  private:
   std::vector<std::string> all_names() const;
-  table::SnapshotPtr snapshot_of(const std::string& spelling);
+  std::optional<StoredTable> pinned(const std::string& spelling);
+  std::optional<StoredTable> open(const std::string& spelling) const;
   std::optional<Relation> resolve_exactly(const std::string& spelling);
   [[noreturn]] void fail_unknown(const sql::Name& name) const;
 
   const Services& services_;
+  QueryContext* const context_;
   /// However a statement spells a table, it sees one snapshot of it.
-  std::vector<table::SnapshotPtr> pinned_;
+  std::vector<StoredTable> pinned_;
   std::optional<std::string> forbidden_view_;
 };
 

@@ -137,7 +137,7 @@ void ScheduledRefreshes::run(const table::TableDefinition& definition, const tab
     return is_ending_.load();
   };
   QueryContext context(settings);
-  Catalog catalog(services_);
+  Catalog catalog(services_, &context);
   const Timestamp now = current_time();
   const RunningStatements::Listing listing(services_.running, definition.query, now, context);
   run_stored_query(definition, {catalog, context, now}, sink);

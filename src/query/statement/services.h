@@ -12,6 +12,8 @@
 
 namespace hermod::query {
 
+class Network;
+
 /// The parts of a server that statements act on and system tables show, as one request sees them.
 struct Services {
   /// Those within the scope, sorted.
@@ -22,6 +24,8 @@ struct Services {
   ingest::Sources& sources;
   RunningStatements& running;
   Topology& topology;
+  /// Null on a server of its own.
+  Network* network = nullptr;
   TableScope scope;
 };
 

@@ -56,7 +56,14 @@ GroupTable& WorkerGroups::table_for(Columns keys, std::size_t rows) {
 }
 
 void WorkerGroups::merge(const Batch& partial) {
-  hash_table_for(addition_of(partial, shape_.keys.size())).merge(partial);
+  const Addition addition = addition_of(partial, shape_.keys.size());
+  if (shape_.keys.empty()) {
+    GroupTable& only = table_for({}, 0);
+    memory_.reserve(only, {.state_bytes = addition.state_bytes});
+    only.merge(partial);
+  } else {
+    hash_table_for(addition).merge(partial);
+  }
 }
 
 std::vector<GroupTablePtr> WorkerGroups::release() {

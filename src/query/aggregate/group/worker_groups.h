@@ -23,7 +23,7 @@ class WorkerGroups {
 
   /// A table with room for rows with these keys. Throws kMemoryLimit.
   GroupTable& table_for(Columns keys, std::size_t rows);
-  /// Adds a partial to the hash table.
+  /// Adds a partial: to the hash table, if there are keys.
   void merge(const Batch& partial);
 
   /// Gives up the tables. One key may be in several.
