@@ -3,9 +3,10 @@
 import sys
 
 import failover
+import fanout
 import load
 
-BENCHMARKS = {"failover": failover.run, "load": load.run}
+BENCHMARKS = {"failover": failover.run, "fanout": fanout.run, "load": load.run}
 
 if __name__ == "__main__":
     for name in sys.argv[1:] or BENCHMARKS:

@@ -77,7 +77,18 @@ void QueryContext::check_not_cancelled_at(Clock::time_point now) {
     next_client_check_ = now + kClientCheckInterval;
   }
   if (cancelled_) {
+    if (const std::lock_guard lock(failure_mutex_); failure_) {
+      std::rethrow_exception(failure_);
+    }
     fail(ErrorCode::kCancelled, "the query was cancelled");
+  }
+}
+
+void QueryContext::abort(std::exception_ptr failure) {
+  const std::lock_guard lock(failure_mutex_);
+  if (!cancelled_) {
+    failure_ = std::move(failure);
+    cancelled_ = true;
   }
 }
 

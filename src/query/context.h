@@ -4,8 +4,10 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <limits>
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -77,6 +79,8 @@ class QueryContext {
   /// The same but for the time-out, for work that takes as long as the table is large.
   void check_not_cancelled();
   void cancel() { cancelled_ = true; }
+  /// Cancels for a failure on another thread, which the checks then throw. The first one counts.
+  void abort(std::exception_ptr failure);
 
   /// workers().for_each for short tasks. The caller starts alone and wakes helpers only once the
   /// work has outlasted a wake-up. Calls check_running() and counts the helpers' bytes_read.
@@ -101,6 +105,8 @@ class QueryContext {
   Clock::time_point started_;
   std::atomic<Clock::time_point> next_client_check_;
   std::atomic<bool> cancelled_ = false;
+  std::mutex failure_mutex_;
+  std::exception_ptr failure_;
   std::atomic<bool> helpers_dismissed_ = false;
 };
 

@@ -1,4 +1,5 @@
-// Holds every shortcut against the plain plan, on random rows and queries. SEED=n draws others.
+// Holds every shortcut, and the fan-out to other nodes, against the plain plan, on random rows and
+// queries. SEED=n draws others.
 
 #include <absl/strings/str_join.h>
 #include <gtest/gtest.h>
@@ -197,8 +198,10 @@ TEST_P(RandomQueries, GiveThePlainPlansAnswers) {
     for (int round = 0; round < kQueriesPerPhase; ++round) {
       const std::string query = generator.query();
       SCOPED_TRACE(fmt::format("{}: {}", name_of(phase), query));
-      ASSERT_NO_THROW(
-          ASSERT_EQ(server.run(query).rows, server.run(query, {.plain_plan = true}).rows));
+      std::vector<std::string> plain;
+      ASSERT_NO_THROW(plain = server.run(query, {.plain_plan = true}).rows);
+      ASSERT_NO_THROW(ASSERT_EQ(server.run(query).rows, plain));
+      ASSERT_NO_THROW(ASSERT_EQ(server.run_spread(query).rows, plain) << "on several nodes");
     }
   }
 }

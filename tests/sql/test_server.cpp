@@ -8,6 +8,7 @@
 #include "base/conversion.h"
 #include "ingest/sources.h"
 #include "sql/printer.h"
+#include "sql/simulated_nodes.h"
 #include "table/database.h"
 
 namespace hermod::test {
@@ -50,6 +51,15 @@ class AnswerSink final : public query::ResultSink {
   int begun_ = 0;
 };
 
+Answer answer_of(query::Engine& engine, std::string_view statement,
+                 const query::StatementOptions& options) {
+  Answer answer;
+  AnswerSink sink(answer);
+  answer.stats = engine.execute(statement, options, sink);
+  EXPECT_EQ(sink.times_begun(), 1);
+  return answer;
+}
+
 }  // namespace
 
 std::string_view name_of(Phase phase) {
@@ -68,6 +78,8 @@ struct TestServer::Running {
   ThreadPool pool{kCores};
   table::Database database;
   ingest::Sources sources{database};
+  SimulatedNodes nodes{database};
+  query::Engine root_of_nodes{database, sources, pool, memory.queries, {.network = &nodes}};
   query::Engine engine{
       database, sources, pool, memory.queries, {.slow_statement = std::chrono::minutes(1)}};
 };
@@ -87,11 +99,15 @@ query::Engine& TestServer::engine() {
 }
 
 Answer TestServer::run(std::string_view statement, const query::StatementOptions& options) {
-  Answer answer;
-  AnswerSink sink(answer);
-  answer.stats = engine().execute(statement, options, sink);
-  EXPECT_EQ(sink.times_begun(), 1);
-  return answer;
+  return answer_of(engine(), statement, options);
+}
+
+Answer TestServer::run_spread(std::string_view statement, const query::StatementOptions& options) {
+  return answer_of(running_->root_of_nodes, statement, options);
+}
+
+SimulatedNodes& TestServer::nodes() {
+  return running_->nodes;
 }
 
 Error TestServer::error_of(std::string_view statement, const query::StatementOptions& options) {

@@ -12,6 +12,8 @@
 
 namespace hermod::test {
 
+class SimulatedNodes;
+
 /// Where the rows are. No answer may depend on it.
 enum class Phase { kFresh, kRecovered, kFlushed, kOptimized, kRestarted };
 
@@ -35,6 +37,9 @@ class TestServer {
 
   query::Engine& engine();
   Answer run(std::string_view statement, const query::StatementOptions& options = {});
+  /// The same as a cluster would, with the rows dealt out among nodes().
+  Answer run_spread(std::string_view statement, const query::StatementOptions& options = {});
+  SimulatedNodes& nodes();
   /// Fails the test if the statement succeeds.
   Error error_of(std::string_view statement, const query::StatementOptions& options = {});
   /// The rows are visible on return.

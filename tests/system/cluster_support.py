@@ -1,5 +1,6 @@
 """Clusters of real nodes on a real ZooKeeper. The broker is librdkafka's mock."""
 
+import re
 import signal
 import socket
 import subprocess
@@ -79,6 +80,12 @@ class Node(Server):
 
     def thaw(self):
         self.process.send_signal(signal.SIGCONT)
+
+    def peer_bytes(self, direction, call=r"[\w-]+"):
+        """Of the calls that it has made to other nodes."""
+        series = rf'^hermod_peer_bytes_total{{call="{call}",direction="{direction}"}} (\S+)'
+        text = self.request("GET", "/metrics").body.decode()
+        return sum(map(float, re.findall(series, text, re.M)))
 
     def rows_or_none(self, statement):
         """None while the cluster cannot answer."""

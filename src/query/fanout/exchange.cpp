@@ -58,6 +58,8 @@ class Exchange final : public Operator {
       if (error.code() != ErrorCode::kUnavailable || sink_has_failed) {
         throw;
       }
+      // It may be another node's, which has its shards named already.
+      context.check_running();
       fail_unanswered(branching_.table, branching_.own, error);
     }
     return flow;

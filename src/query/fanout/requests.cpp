@@ -58,12 +58,8 @@ std::optional<Requests::Arrival> Requests::next() {
   while (true) {
     std::unique_lock lock(mutex_);
     changed_.wait_for(lock, kCheckRunningEvery,
-                      [this] { return failure_ || !arrived_.empty() || unanswered_ == 0; });
-    // First, so that a time-out is told in the statement's own terms, and not in another node's.
+                      [this] { return !arrived_.empty() || unanswered_ == 0; });
     context_.check_running();
-    if (failure_) {
-      std::rethrow_exception(failure_);
-    }
     if (!arrived_.empty()) {
       Arrival first = std::move(arrived_.front());
       arrived_.pop_front();
@@ -84,7 +80,9 @@ void Requests::run(std::size_t request) {
     failure = std::current_exception();
   }
   const std::lock_guard lock(mutex_);
-  failure_ = failure_ ? failure_ : failure;
+  if (failure && !is_cancelled_) {
+    context_.abort(failure);
+  }
   --unanswered_;
   changed_.notify_all();
 }

@@ -4,7 +4,6 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
-#include <exception>
 #include <future>
 #include <mutex>
 #include <optional>
@@ -30,7 +29,7 @@ proto::FragmentRequest make_request(const proto::PinnedTable& table,
                                   const Error& cause);
 
 /// Requests that other nodes are answering, all at once. A node that is ahead of the reader waits
-/// for it. One thread.
+/// for it, and one that fails aborts the statement. One thread.
 class Requests {
  public:
   struct Arrival {
@@ -45,7 +44,7 @@ class Requests {
   /// Cancels those that have not ended.
   ~Requests();
 
-  /// None once all are answered. Throws as soon as one fails, or the statement must stop.
+  /// None once all are answered. Throws as soon as the statement must stop.
   std::optional<Arrival> next();
 
  private:
@@ -63,7 +62,6 @@ class Requests {
   std::condition_variable changed_;
   std::deque<Arrival> arrived_;
   std::size_t unanswered_;
-  std::exception_ptr failure_;
   std::atomic<bool> is_cancelled_ = false;
   /// Last, so that they end first.
   std::vector<std::future<void>> threads_;
