@@ -31,5 +31,6 @@ class Documents:
         })[1:].encode() for _ in range(BODIES)]
 
     def lines(self, first: int, count: int) -> bytes:
-        return b"".join(b'{"id": %d, "ts": %d, %s\n' % (n, FIRST_MILLISECOND + n, self.bodies[n % BODIES])
-                        for n in range(first, first + count))
+        return b"".join(
+            b'{"id": %d, "ts": %d, %s\n' % (n, FIRST_MILLISECOND + n, self.bodies[n % BODIES])
+            for n in range(first, first + count))

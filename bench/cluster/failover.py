@@ -2,11 +2,10 @@
 
 import time
 from collections.abc import Callable
-from contextlib import closing
 
 from documents import COLUMNS, Documents
-from system.cluster_support import Cluster, Node, ZooKeeper, until_answered, wait_until_spread
-from system.storage_support import Service
+from system.cluster_support import (
+    Cluster, Node, ZooKeeper, hdfs_storage, until_answered, wait_until_spread)
 
 TIMEOUT_SECONDS = 6
 ROWS = 120_000
@@ -29,7 +28,7 @@ class Trial:
             self.rows += BATCH
 
     def outage(self, fault: Callable[[Node], None]) -> float:
-        """From the fault until a new row is visible, with all before it, and the node has no shard."""
+        """From the fault until the others have its shards, and old and new rows are visible."""
         wait_until_spread(self.asked, "t", self.nodes)
         self.asked.rows("FLUSH TABLE t")
         self.write(UNPUBLISHED_ROWS)
@@ -43,17 +42,16 @@ class Trial:
 
 
 def run() -> None:
-    with ZooKeeper() as zookeeper, closing(Service("hdfs")) as hdfs:
-        hdfs.wait_until_ready()
-        with Cluster(zookeeper, f"webhdfs://127.0.0.1:{hdfs.port}/h", TIMEOUT_SECONDS) as cluster:
-            trial = Trial(cluster)
-            trial.write(ROWS)
-            print(f"{ROWS} keyed documents in 6 shards; ZooKeeper's timeout is {TIMEOUT_SECONDS} s")
-            for name, fault, cure in [("SIGKILL", Node.kill, Node.start),
-                                      ("SIGSTOP", Node.freeze, Node.thaw),
-                                      ("SIGTERM", Node.stop, Node.start)]:
-                seconds = []
-                for _ in range(3):
-                    seconds.append(trial.outage(fault))
-                    cure(trial.victim)
-                print(f"  after {name}: whole again in", ", ".join(f"{s:.2f} s" for s in seconds))
+    with (ZooKeeper() as zookeeper, hdfs_storage() as storage,
+          Cluster(zookeeper, storage, TIMEOUT_SECONDS) as cluster):
+        trial = Trial(cluster)
+        trial.write(ROWS)
+        print(f"{ROWS} keyed documents in 6 shards; ZooKeeper's timeout is {TIMEOUT_SECONDS} s")
+        for name, fault, cure in [("SIGKILL", Node.kill, Node.start),
+                                  ("SIGSTOP", Node.freeze, Node.thaw),
+                                  ("SIGTERM", Node.stop, Node.start)]:
+            seconds = []
+            for _ in range(3):
+                seconds.append(trial.outage(fault))
+                cure(trial.victim)
+            print(f"  after {name}: whole again in", ", ".join(f"{s:.2f} s" for s in seconds))

@@ -33,7 +33,8 @@ def run() -> None:
     documents = Documents()
     with ZooKeeper() as zookeeper, Cluster(zookeeper, timeout=10) as cluster:
         nodes = [cluster.join(name, "--memory", "512MB") for name in "abc"]
-        nodes[0].rows(f"CREATE TABLE t (id BIGINT, {COLUMNS}) PARTITION BY DAY(ts) WITH (shards = 3)")
+        nodes[0].rows(f"CREATE TABLE t (id BIGINT, {COLUMNS}) PARTITION BY DAY(ts)"
+                      " WITH (shards = 3)")
         wait_until_spread(nodes[0], "t", nodes)
         started = time.monotonic()
         with ThreadPoolExecutor() as pool:
@@ -46,7 +47,7 @@ def run() -> None:
             node.rows(f"SELECT * FROM t WHERE match(message, '{documents.words[500]}')"
                       " ORDER BY latency_ms DESC LIMIT 100")
         stored = nodes[0].value("SELECT sum(bytes) FROM _shards WHERE table_name = 't'")
-        print(f"{ROWS} documents of {sent / ROWS:.0f} bytes over HTTP, published in {seconds:.1f} s")
+        print(f"{ROWS} documents of {sent / ROWS:.0f} bytes by HTTP, published in {seconds:.1f} s")
         print(f"  {ROWS / busy:.0f} documents for each second of the nodes' processor time")
         print(f"  {stored / ROWS:.0f} bytes a document in storage")
         print("  most resident, queries included:",

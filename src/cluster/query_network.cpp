@@ -72,9 +72,9 @@ table::SnapshotPtr QueryNetwork::snapshot_of(const proto::PinnedTable& table,
   for (const std::uint32_t shard : part.shards()) {
     const table::SnapshotPtr pinned = own_pins_.find(table.pin(), shard);
     if (pinned == nullptr) {
-      query::fail_unanswered(
-          table, part,
-          Error(ErrorCode::kNotReady, "its owner no longer keeps what the statement began to read"));
+      query::fail_unanswered(table, part,
+                             Error(ErrorCode::kNotReady,
+                                   "its owner no longer keeps what the statement began to read"));
     }
     Gathering::add_shard(shard, pinned->segments, *snapshot);
   }

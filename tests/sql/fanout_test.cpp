@@ -22,8 +22,9 @@ class FanOut : public testing::Test {
   static constexpr int kRows = 4000;
 
   void SetUp() override {
-    server_.run("CREATE TABLE t (id BIGINT, score BIGINT, ratio DOUBLE, kind VARCHAR, body TEXT)"
-                " TIER BY score DESC INTO 4");
+    server_.run(
+        "CREATE TABLE t (id BIGINT, score BIGINT, ratio DOUBLE, kind VARCHAR, body TEXT)"
+        " TIER BY score DESC INTO 4");
     std::string rows;
     for (int id = 0; id < kRows; ++id) {
       rows += fmt::format(
@@ -99,13 +100,14 @@ TEST_F(FanOut, EveryAggregateTravelsAsAState) {
   std::vector<std::string> calls = {"string_agg(kind, '' ORDER BY id)", "count(DISTINCT kind)",
                                     "sum(DISTINCT score) FILTER (WHERE id > 9)", "min(kind)"};
   for (const query::AggregateFunction& function : query::aggregate_functions()) {
-    const char* second = function.parameters == "x"               ? ""
+    const char* second = function.parameters == "x"                  ? ""
                          : function.parameters.ends_with("fraction") ? ", 0.3"
                                                                      : ", score";
     calls.push_back(fmt::format("round({}(ratio{}), 6)", function.name, second));
   }
   for (const char* rest : {"", "WHERE id < 0", "GROUP BY kind, id % 3 ORDER BY kind, id % 3"}) {
-    const auto asked = expect_same(fmt::format("SELECT {} FROM t {}", absl::StrJoin(calls, ", "), rest));
+    const auto asked =
+        expect_same(fmt::format("SELECT {} FROM t {}", absl::StrJoin(calls, ", "), rest));
     ASSERT_EQ(asked.size(), SimulatedNodes::kNodes - 1);
     EXPECT_TRUE(asked[0].request.fragment().has_groups());
   }
@@ -113,8 +115,8 @@ TEST_F(FanOut, EveryAggregateTravelsAsAState) {
 
 TEST_F(FanOut, GroupsOfAUnionAreMadeWhereEachTableIs) {
   server_.write("u", R"({"kind": "k1", "extra": 2})");
-  const auto asked =
-      expect_same("SELECT kind, count(*), sum(extra), count(DISTINCT id) FROM t, u GROUP BY 1 ORDER BY 1");
+  const auto asked = expect_same(
+      "SELECT kind, count(*), sum(extra), count(DISTINCT id) FROM t, u GROUP BY 1 ORDER BY 1");
   EXPECT_EQ(asked.size(), 2 * (SimulatedNodes::kNodes - 1));
   for (const SimulatedNodes::Call& call : asked) {
     EXPECT_TRUE(call.request.fragment().has_groups());
@@ -153,8 +155,8 @@ TEST_F(FanOut, LongOrdersAndIndexesGiveTheSameRows) {
 TEST_F(FanOut, PagesOfTiesHaveEachRowOnce) {
   std::set<std::string> seen;
   for (int offset = 0; offset < kRows; offset += 400) {
-    const Answer page =
-        server_.run_spread(fmt::format("SELECT id FROM t ORDER BY kind LIMIT 400 OFFSET {}", offset));
+    const Answer page = server_.run_spread(
+        fmt::format("SELECT id FROM t ORDER BY kind LIMIT 400 OFFSET {}", offset));
     seen.insert(page.rows.begin(), page.rows.end());
   }
   EXPECT_EQ(seen.size(), kRows);
@@ -162,13 +164,15 @@ TEST_F(FanOut, PagesOfTiesHaveEachRowOnce) {
 
 TEST_F(FanOut, ABareLimitTakesTheBestTierOfAllNodes) {
   server_.run("REBUILD TABLE t");
-  EXPECT_THAT(server_.run_spread("SELECT count(*), min(score) > 700 FROM (SELECT * FROM t LIMIT 800)").rows,
-              testing::ElementsAre("800 true"));
+  EXPECT_THAT(
+      server_.run_spread("SELECT count(*), min(score) > 700 FROM (SELECT * FROM t LIMIT 800)").rows,
+      testing::ElementsAre("800 true"));
 }
 
 TEST_F(FanOut, WhatCannotTravelIsComputedAtTheRoot) {
   const std::string look_up = "(SELECT max(u.id) FROM t u WHERE u.kind = t.kind)";
-  expect_same("SELECT id FROM t WHERE score < 500 AND id + 20 > " + look_up + " ORDER BY id LIMIT 9");
+  expect_same("SELECT id FROM t WHERE score < 500 AND id + 20 > " + look_up +
+              " ORDER BY id LIMIT 9");
   expect_same("SELECT count(*), sum(" + look_up + ") FROM t");
   expect_same("SELECT id FROM t ORDER BY " + look_up + ", id LIMIT 9");
 }

@@ -14,7 +14,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
-from .cluster_support import Cluster, ZooKeeper, until_answered, wait_until_spread
+from .cluster_support import Cluster, ZooKeeper, hdfs_storage, until_answered, wait_until_spread
 from .support import DISCONNECTED, PATIENCE_SECONDS, lines
 
 KEYS = 200
@@ -211,7 +211,8 @@ def run(cluster, count, seed):
 
 
 def main(count="100", seed="1"):
-    with ZooKeeper() as zookeeper, Cluster(zookeeper, timeout=2) as cluster:
+    with (ZooKeeper() as zookeeper, hdfs_storage() as storage,
+          Cluster(zookeeper, storage, timeout=2) as cluster):
         try:
             print(run(cluster, int(count), int(seed)))
         except AssertionError:

@@ -8,10 +8,10 @@ import tempfile
 import threading
 import time
 import uuid
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from .storage_support import SCRIPTS, free_port
+from .storage_support import SCRIPTS, Service, free_port
 from .support import (
     BUILD, DISCONNECTED, PATIENCE_SECONDS, Broker, Server, SystemTest, wait_for)
 
@@ -36,6 +36,14 @@ class ZooKeeper(ExitStack):
     def stop(self):
         self.process.terminate()
         self.process.communicate(timeout=PATIENCE_SECONDS)
+
+
+@contextmanager
+def hdfs_storage():
+    """Gives the URL of a new HDFS."""
+    with closing(Service("hdfs")) as hdfs:
+        hdfs.wait_until_ready()
+        yield f"webhdfs://127.0.0.1:{hdfs.port}/hermod"
 
 
 class Cable(ExitStack):

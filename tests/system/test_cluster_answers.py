@@ -44,7 +44,8 @@ class Answers(ClusterTest):
             alone.kill()
             for name, kind in nodes[0].rows("SELECT name, kind FROM _tables"):
                 quoted = '"' + name.replace('"', '""') + '"'
-                nodes[0].rows(f"DELETE FROM {name}" if kind == "system" else f"DROP {kind} {quoted}")
+                is_system = kind == "system"
+                nodes[0].rows(f"DELETE FROM {name}" if is_system else f"DROP {kind} {quoted}")
 
     def compare(self, heading, body, alone, nodes):
         if heading[0] == "ingest":
@@ -75,8 +76,8 @@ class Answers(ClusterTest):
         sums = ", ".join(f"sum(c{turn})" for turn in range(10))
         for node in nodes:
             for table in ("t", "made_by_a_write"):
-                self.assertEqual(node.rows(f"SELECT sum(n0), sum(n1), sum(n2), {sums} FROM {table}"),
-                                 [[10] * 3 + [2.5] * 10])
+                totals = node.rows(f"SELECT sum(n0), sum(n1), sum(n2), {sums} FROM {table}")
+                self.assertEqual(totals, [[10] * 3 + [2.5] * 10])
 
     def test_updates_lose_no_increment(self):
         a, b, c = self.start_cluster()
@@ -102,8 +103,8 @@ class Answers(ClusterTest):
 
         with ThreadPoolExecutor() as pool:
             written = list(pool.map(write, range(3)))
-        self.assertEqual(nodes[1].rows(
-            "SELECT writer, count(DISTINCT noise), max(noise) FROM t GROUP BY 1 ORDER BY 1"), written)
+        summary = "SELECT writer, count(DISTINCT noise), max(noise) FROM t GROUP BY 1 ORDER BY 1"
+        self.assertEqual(nodes[1].rows(summary), written)
 
     def test_an_idempotency_key_outlives_its_nodes(self):
         a, b = self.start_cluster("ab")
@@ -143,7 +144,8 @@ class Answers(ClusterTest):
         self.expect_soon(a, "SELECT a FROM made_by_a_source", [[1]])
 
         c.rows("PAUSE SOURCE s")
-        self.assertEqual(a.rows("SELECT DISTINCT state FROM _sources WHERE name = 's'"), [["paused"]])
+        self.assertEqual(a.rows("SELECT DISTINCT state FROM _sources WHERE name = 's'"),
+                         [["paused"]])
         self.cluster.broker.send("s", increments)
         self.assertIn("DROP SOURCE", b.ask("DROP TABLE t").error(400)["message"])
         b.rows("RESUME SOURCE s")

@@ -4,7 +4,8 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 from . import cluster_faults
-from .cluster_support import Cable, Cluster, ClusterTest, until_answered, wait_until_spread
+from .cluster_support import (
+    Cable, Cluster, ClusterTest, hdfs_storage, until_answered, wait_until_spread)
 from .support import SEED, hermod, lines, wait_for
 
 COUNTERS = "CREATE TABLE t (id BIGINT PRIMARY KEY, n BIGINT) WITH (shards = 6)"
@@ -14,8 +15,9 @@ SECRET = "a-secret-of-some-length"
 
 
 class Nodes(ClusterTest):
-    def test_a_few_faults_lose_and_double_nothing(self):
-        self.cluster = self.enterContext(Cluster(self.zookeeper, timeout=2))
+    def test_a_few_faults_on_hdfs_lose_and_double_nothing(self):
+        storage = self.enterContext(hdfs_storage())
+        self.cluster = self.enterContext(Cluster(self.zookeeper, storage, timeout=2))
         self.assertIn("4 faults", cluster_faults.run(self.cluster, 4, SEED))
 
     def test_a_rolling_restart_waits_for_no_timeout(self):
@@ -37,7 +39,8 @@ class Nodes(ClusterTest):
                 for place, node in enumerate(nodes):
                     node.stop()
                     owners = nodes[place - 1].rows("SELECT DISTINCT node FROM _shards")
-                    self.assertCountEqual(owners, [[other.name] for other in nodes if other != node])
+                    others = [[other.name] for other in nodes if other != node]
+                    self.assertCountEqual(owners, others)
                     node.start()
                     wait_until_spread(node, "t", nodes)
             finally:
@@ -73,8 +76,8 @@ class Nodes(ClusterTest):
         self.assertEqual(a.request("POST", "/v1/cluster/status").status, 200)
         a.ask(SUMMARY).error(401)
         for secret in ([], ["--cluster-secret", SECRET + "!"]):
-            stranger = hermod("serve", "--data", self.folder / "stranger", "--listen", "127.0.0.1:0",
-                              *self.cluster.flags(), *secret)
+            stranger = hermod("serve", "--data", self.folder / "stranger",
+                              "--listen", "127.0.0.1:0", *self.cluster.flags(), *secret)
             self.assertNotEqual(stranger.returncode, 0)
             self.assertIn("cluster_secret is not the cluster's", stranger.stderr)
 

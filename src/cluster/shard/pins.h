@@ -17,7 +17,8 @@ class Pins {
  public:
   /// Keeps the snapshot and describes it: with its segments, unless `self` is the holder.
   proto::PinnedShards::Shard pin(const proto::PinRequest& request, std::uint32_t shard,
-                                 std::uint64_t tenure, const table::SnapshotPtr& snapshot, MemberId self);
+                                 std::uint64_t tenure, const table::SnapshotPtr& snapshot,
+                                 MemberId self);
   /// Keeps it, but lets no other node read its segments.
   void keep(const proto::PinRequest& request, std::uint32_t shard, table::SnapshotPtr snapshot);
   /// Null if it is gone.

@@ -157,8 +157,8 @@ proto::PinnedShards ShardService::begin_edit(const proto::BeginEditRequest& requ
   const Edits::Begun begun =
       edits_.begin(request, find(request.pin().shards(), number)->catch_up(check), check);
   proto::PinnedShards pinned;
-  *pinned.add_shards() = pins_.pin(request.pin(), number, begun.tenure, begun.snapshot,
-                                   services_.registry.self());
+  *pinned.add_shards() =
+      pins_.pin(request.pin(), number, begun.tenure, begun.snapshot, services_.registry.self());
   pinned.set_catalog_version(services_.registry.view()->version);
   return pinned;
 }

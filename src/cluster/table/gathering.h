@@ -20,7 +20,8 @@ namespace hermod::cluster {
 class PeerSegments {
  public:
   /// All must outlive it, and it every segment.
-  PeerSegments(Registry& registry, Peers& peers, Leases& leases, Pins& own_pins, storage::BlockCache& cache);
+  PeerSegments(Registry& registry, Peers& peers, Leases& leases, Pins& own_pins,
+               storage::BlockCache& cache);
 
  private:
   friend class Gathering;

@@ -119,7 +119,8 @@ void Aggregation::add_distinct_values(std::size_t worker, std::size_t call) {
 
 void Aggregation::note_distinct(std::size_t worker, std::size_t call, Columns keys_and_arguments) {
   const std::size_t rows = keys_and_arguments.back().size();
-  GroupTable& table = distinct_[call]->grouping.of_worker(worker).table_for(keys_and_arguments, rows);
+  GroupTable& table =
+      distinct_[call]->grouping.of_worker(worker).table_for(keys_and_arguments, rows);
   table.locate(keys_and_arguments, rows, state_of(worker).distinct_groups);
 }
 

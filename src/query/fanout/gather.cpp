@@ -84,9 +84,8 @@ OperatorPtr SpreadScan::rows() const {
 }
 
 OperatorPtr SpreadScan::ordered(OrderRequest request) const {
-  const bool travels =
-      travelling_conditions_ == request_.conditions.size() &&
-      std::ranges::all_of(request.keys, can_travel, &OrderKey::expression);
+  const bool travels = travelling_conditions_ == request_.conditions.size() &&
+                       std::ranges::all_of(request.keys, can_travel, &OrderKey::expression);
   if (!travels || !request.limit) {
     return make_order(rows(), std::move(request), context_);
   }

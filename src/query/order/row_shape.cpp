@@ -91,8 +91,8 @@ Flow push_rows(const OrderJob& job, const RowShape& shape, Batch rows, const Sin
   for (std::size_t row = 0; row < rows.row_count; ++row) {
     places.push_back(row_behind(rows.columns.front().slot_at(row)));
   }
-  return sink(0, gives_references ? RowMaker(shape).fetch(*job.scan, places)
-                                  : job.scan->fetch(places));
+  return sink(
+      0, gives_references ? RowMaker(shape).fetch(*job.scan, places) : job.scan->fetch(places));
 }
 
 void push_rows(const OrderJob& job, const RowShape& shape, sort::BatchStream& rows,

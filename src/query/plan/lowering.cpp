@@ -117,8 +117,8 @@ bool is_grouped_on_other_nodes(Node& rows) {
   if (rows.as<Union>() == nullptr) {
     return spread_scan_at(rows) != nullptr;
   }
-  return std::ranges::any_of(rows.inputs,
-                             [](const NodePtr& branch) { return spread_scan_at(*branch) != nullptr; });
+  return std::ranges::any_of(
+      rows.inputs, [](const NodePtr& branch) { return spread_scan_at(*branch) != nullptr; });
 }
 
 ScanRequest request_for(const Scan& scan, const Layout& needed) {

@@ -145,7 +145,8 @@ BoundRows StatementBinder::bind_view(const sql::Name& name, const View& view) {
 BoundRows StatementBinder::bind_stored(const StoredTable& table) {
   const std::vector<ColumnDef>& columns = table.snapshot->schema().columns();
   logical::Slot slot = new_slots(columns.size());
-  BoundRows rows{logical::make_node(logical::Scan{.snapshot = table.snapshot, .spread = table.spread, .first_slot = slot})};
+  BoundRows rows{logical::make_node(
+      logical::Scan{.snapshot = table.snapshot, .spread = table.spread, .first_slot = slot})};
   rows.columns.reserve(columns.size());
   for (const ColumnDef& column : columns) {
     rows.columns.push_back({column.name, make_input(slot++, column.type, column.name)});

@@ -62,9 +62,10 @@ ValueSet read_set(const SentNode& sent, Type operand) {
 
 LikePattern read_pattern(const SentNode& sent) {
   check_sent_plan(sent.strings_size() == 1);
-  return {sent.strings(0),
-          sent.ignores_case() ? LikePattern::Case::kIgnored : LikePattern::Case::kExact,
-          sent.numbers().empty() ? std::nullopt : std::optional(static_cast<char>(sent.numbers(0)))};
+  return {
+      sent.strings(0),
+      sent.ignores_case() ? LikePattern::Case::kIgnored : LikePattern::Case::kExact,
+      sent.numbers().empty() ? std::nullopt : std::optional(static_cast<char>(sent.numbers(0)))};
 }
 
 ExpressionPtr read_call(const SentNode& sent, Children arguments) {
@@ -100,9 +101,9 @@ ExpressionPtr read_node(const SentNode& sent, Children children, std::span<const
   check_sent_plan(takes_children(kind, children.size()));
   switch (kind) {
     case Kind::kInput:
-      check_sent_plan(sent.input() < inputs.size() &&
-                      (inputs[sent.input()] == type ||
-                       (is_string(inputs[sent.input()]) && is_string(type))));
+      check_sent_plan(
+          sent.input() < inputs.size() &&
+          (inputs[sent.input()] == type || (is_string(inputs[sent.input()]) && is_string(type))));
       return make_input(sent.input(), type, sent.name());
     case Kind::kConstant:
       return make_constant(read_constant(sent, type));
