@@ -37,6 +37,7 @@ struct Database::State {
     for (const LocalTablePtr& table : tables.all_open()) {
       table->report(levels);
     }
+    levels.add_memory_bytes("footers", environment.footers.used());
     if (environment.remote != nullptr) {
       const storage::BlockCache::Counts blocks = environment.remote->disk_cache_counts();
       levels.add_cache_requests("disk", blocks.hits, blocks.misses);

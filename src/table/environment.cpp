@@ -53,6 +53,7 @@ Environment::Environment(const DatabaseOptions& options)
       lock(prepare_directory(files, layout)),
       scratch(files, layout.scratch()),
       cache(memory.cache),
+      footers(memory.total.limit() / 8),
       remote(options.remote.store ? std::make_unique<Remote>(options, layout, cache) : nullptr),
       catalog(catalog_options(options, layout), clock),
       binlog(files, layout.binlog(), options.binlog_file_bytes),

@@ -34,6 +34,8 @@ struct Environment {
 
   storage::ScratchDirectory scratch;
   storage::BlockCache cache;
+  /// What open segments hold outside the cache. Past its limit, idle tables are closed.
+  MemoryBudget footers;
   /// Null if the server has no storage.
   const std::unique_ptr<Remote> remote;
   Catalog catalog;

@@ -5,8 +5,8 @@
 namespace hermod::table {
 namespace {
 
-/// How many tables each opening looks at. More than one, so that the count can fall again.
-constexpr int kClosingAttempts = 4;
+/// How many that cannot be closed each opening looks past.
+constexpr int kMaxBusyTables = 4;
 
 LocalTablePtr open_rejects(Environment& environment) {
   if (!environment.catalog.find_table(kRejectsTable)) {
@@ -69,13 +69,19 @@ void OpenTables::close(Order::iterator place) {
   newest_first_.erase(place);
 }
 
+bool OpenTables::has_too_many() const {
+  const MemoryBudget& footers = environment_.footers;
+  return by_id_.size() > capacity_ || footers.used() > footers.limit();
+}
+
 void OpenTables::close_idle() {
-  for (int attempt = 0; attempt < kClosingAttempts && by_id_.size() > capacity_; ++attempt) {
+  for (int busy = 0; busy < kMaxBusyTables && has_too_many();) {
     const auto oldest = std::prev(newest_first_.end());
     if (oldest->use_count() == 1 && (*oldest)->try_close()) {
       close(oldest);
     } else {
       newest_first_.splice(newest_first_.begin(), newest_first_, oldest);
+      ++busy;
     }
   }
   if (by_id_.size() > capacity_) {

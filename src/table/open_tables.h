@@ -14,8 +14,8 @@
 
 namespace hermod::table {
 
-/// The tables that are in memory. It opens them from the catalog on demand, and past a bound
-/// closes those that have been idle longest. Any thread may call.
+/// The tables that are in memory. It opens them from the catalog on demand, and past a bound on
+/// their number or their footers closes those that have been idle longest. Any thread may call.
 class OpenTables {
  public:
   /// Makes `_rejects` if the catalog is new.
@@ -38,6 +38,8 @@ class OpenTables {
 
   LocalTablePtr find_or_open(TableId id);
   void close(Order::iterator place);
+  bool has_too_many() const;
+  /// Its caller holds one of the tables.
   void close_idle();
 
   Environment& environment_;

@@ -92,6 +92,37 @@ TEST_F(Directory, IdleTablesAreClosedAndOpenAgain) {
   EXPECT_THAT(rows("t7"), ElementsAre("7|NULL|NULL|NULL"));
 }
 
+TEST_F(Directory, TablesWithManySegmentsAreClosedSooner) {
+  constexpr int kTables = 16;
+  std::vector<Row> partitions;
+  for (int id = 0; id < 100; ++id) {
+    partitions.push_back(row(id, id, "tag", "note"));
+  }
+  for (int number = 0; number < kTables; ++number) {
+    TableDefinition definition = log_table(fmt::format("t{}", number));
+    definition.partitioning = {Partitioning::Unit::kValue, kId};
+    database_->create_table(definition);
+    put(partitions, definition.name);
+  }
+  database_->close();
+  database_.reset();
+
+  MemoryPlan little(8 << 20);
+  Database small({.directory = "/data",
+                  .memory = little,
+                  .threads = threads_,
+                  .files = disk_,
+                  .jobs = JobMode::kManual});
+  std::vector<std::weak_ptr<Table>> opened;
+  for (int number = 0; number < kTables; ++number) {
+    const TablePtr next = small.table(fmt::format("t{}", number));
+    EXPECT_THAT(fakes::sorted_rows(*next), SizeIs(100));
+    opened.push_back(next);
+  }
+  EXPECT_TRUE(opened.front().expired());
+  EXPECT_FALSE(opened[kTables - 2].expired());
+}
+
 TEST_F(Directory, CloseLeavesAnEmptyBinlog) {
   Write write = write_of({row(1)});
   write.rejects = {{"here", "bad", "x"}};

@@ -7,6 +7,19 @@
 #include "table/remote/upkeep_jobs.h"
 
 namespace hermod::table {
+namespace {
+
+/// The footers, and the checksum of each page of the files.
+std::size_t memory_while_open(const Snapshot& snapshot) {
+  std::size_t bytes = 0;
+  for (const SegmentEntry& entry : snapshot.segments) {
+    bytes +=
+        entry.segment->footer_bytes() + entry.bytes / storage::kPageBytes * sizeof(std::uint32_t);
+  }
+  return bytes;
+}
+
+}  // namespace
 
 Checkpoint checkpoint_of(const proto::Manifest& manifest) {
   Checkpoint checkpoint{.replay_position = manifest.replay_position(),
@@ -33,6 +46,7 @@ SegmentList::SegmentList(Environment& environment, TableId table, const proto::M
       saved_files_(files_named_by(manifest)),
       unopened_(manifest.segments().begin(), manifest.segments().end()),
       is_open_(unopened_.empty()),
+      footer_memory_(environment.footers),
       snapshot_(std::make_shared<Snapshot>(Snapshot{.definition = saved_.definition})) {
   if (environment.catalog.store().settled()) {
     files_->remove_strays();
@@ -107,6 +121,7 @@ Snapshot SegmentList::edited(const Edit& edit) const {
 }
 
 void SegmentList::swap_in(Snapshot next) {
+  footer_memory_.force_resize(memory_while_open(next));
   // The old snapshot is released after the lock, since that may remove files.
   SnapshotPtr other = std::make_shared<Snapshot>(std::move(next));
   const std::lock_guard lock(snapshot_mutex_);

@@ -100,6 +100,7 @@ class SegmentList {
   std::mutex edit_mutex_;
   std::vector<proto::StoredSegment> unopened_;
   std::atomic<bool> is_open_;
+  Reservation footer_memory_;
 
   /// Held only to copy the pointer.
   mutable std::mutex snapshot_mutex_;
