@@ -44,7 +44,9 @@ void check(Embedded& server, std::string_view query, const Numbers& wanted) {
       }
     }
   };
-  const double seconds = seconds_of([&] { server.query(query, server.settings(), collect); });
+  query::QuerySettings settings = server.settings();
+  settings.timeout = std::chrono::hours(1);
+  const double seconds = seconds_of([&] { server.query(query, settings, collect); });
   expect_equal(query, cells, wanted);
   report(query, seconds, "s");
 }
