@@ -64,7 +64,7 @@ class SlowStatementWatch {
 struct Engine::State {
   State(table::Store& database, ingest::Sources& sources, ThreadPool& threads, MemoryBudget& budget,
         EngineSettings given)
-      : settings(std::move(given)),
+      : settings(given),
         pool(threads),
         memory(budget),
         alone(make_local_topology(database)),
@@ -99,7 +99,7 @@ struct Engine::State {
 
 Engine::Engine(table::Store& database, ingest::Sources& sources, ThreadPool& pool,
                MemoryBudget& memory, EngineSettings settings)
-    : state_(std::make_unique<State>(database, sources, pool, memory, std::move(settings))) {}
+    : state_(std::make_unique<State>(database, sources, pool, memory, settings)) {}
 
 Engine::~Engine() = default;
 

@@ -25,9 +25,13 @@ Sets product(const Cursor& in, Sets left, const Sets& right) {
   check_set_count(in, left.size() * right.size());
   Sets sets;
   for (GroupingSet& first : left) {
-    for (const GroupingSet& second : right) {
-      GroupingSet& both = sets.emplace_back();
-      both = &second == &right.back() ? std::move(first) : first;
+    const std::size_t begin = sets.size();
+    // The usual single set is moved, or a long GROUP BY would be copied once for each key.
+    sets.resize(begin + right.size() - 1, right.size() > 1 ? first : GroupingSet());
+    sets.push_back(std::move(first));
+    for (std::size_t place = 0; place < right.size(); ++place) {
+      const GroupingSet& second = right[place];
+      GroupingSet& both = sets[begin + place];
       both.insert(both.end(), second.begin(), second.end());
     }
   }

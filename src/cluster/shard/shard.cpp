@@ -144,7 +144,7 @@ void Shard::apply_next(Replica& replica, Publisher& publisher) {
   const std::size_t bytes = entry->bytes.size();
   const std::int64_t sequence = entry->after.sequence;
   if (std::optional<proto::RecordOutcome> outcome = replica.apply(std::move(*entry))) {
-    keep_outcome(id, std::move(*outcome));
+    keep_outcome(id, *outcome);
   }
   publisher.note_applied(bytes, sequence);
   if (!probe_->is_reached) {
@@ -181,14 +181,14 @@ void Shard::note_trouble(const Error& error) {
   changed_.wait_for(lock, kRetryAfter, [this] { return wish_ == Wish::kEnd; });
 }
 
-void Shard::keep_outcome(RecordId record, proto::RecordOutcome outcome) {
+void Shard::keep_outcome(RecordId record, const proto::RecordOutcome& outcome) {
   const Lock lock(mutex_);
   while (outcome_bytes_ > kMaxOutcomeBytes && outcome_order_.size() > kMinOutcomes) {
     outcome_bytes_ -= bytes_of(outcomes_.extract(outcome_order_.front()).mapped());
     outcome_order_.pop_front();
   }
   // A record is applied again if the shard is opened again.
-  if (const auto [kept, is_new] = outcomes_.try_emplace(record, std::move(outcome)); is_new) {
+  if (const auto [kept, is_new] = outcomes_.try_emplace(record, outcome); is_new) {
     outcome_bytes_ += bytes_of(kept->second);
     outcome_order_.push_back(record);
   }

@@ -74,7 +74,7 @@ class Shard {
   void apply_next(Replica& replica, Publisher& publisher);
   void note_reached(const ReplicaPtr& replica);
   void note_trouble(const Error& error);
-  void keep_outcome(RecordId record, proto::RecordOutcome outcome);
+  void keep_outcome(RecordId record, const proto::RecordOutcome& outcome);
   void stop_serving();
   void check_serving(const Lock& lock) const;
 

@@ -3,7 +3,9 @@
 #include <optional>
 
 #include "query/aggregate/call_input.h"
+#include "query/aggregate/cutoff.h"
 #include "query/aggregate/leader_filter.h"
+#include "query/aggregate/leading_keys.h"
 #include "sort/batches.h"
 
 namespace hermod::query {
@@ -25,6 +27,13 @@ Batch null_rows(std::span<const Type> types, std::size_t rows) {
   return nulls;
 }
 
+Buffer<GroupNumber> pick(GroupList groups, Buffer<std::uint32_t> places) {
+  for (std::uint32_t& place : places) {
+    place = groups[place];
+  }
+  return places;
+}
+
 }  // namespace
 
 struct Aggregation::Worker {
@@ -39,6 +48,7 @@ struct Aggregation::Worker {
 
   std::vector<Evaluator> key_evaluators;
   std::vector<CallInput> inputs;
+  std::optional<LeadingKeys> leading_keys;
   std::optional<LeaderFilter> leaders;
   // Of the batch at hand.
   std::vector<Vector> keys;
@@ -76,9 +86,20 @@ Aggregation::Aggregation(const AggregateRequest& request, QueryContext& context)
 
 Aggregation::~Aggregation() = default;
 
+bool Aggregation::narrows_by_key() const {
+  const std::optional<LeadingGroups>& leading = request_.leading;
+  return leading && leading->key.column < request_.keys.size() && leading->count > 0 &&
+         leading->count <= LeadingKeys::kMaxCount && request_.stage == AggregateStage::kOnly &&
+         !context_.is_plain();
+}
+
 Aggregation::Worker& Aggregation::state_of(std::size_t worker) {
   if (!workers_[worker]) {
     workers_[worker] = std::make_unique<Worker>(request_);
+    if (narrows_by_key()) {
+      const auto& [key, count] = *request_.leading;
+      workers_[worker]->leading_keys.emplace(key.ordering, count);
+    }
   }
   return *workers_[worker];
 }
@@ -88,6 +109,22 @@ void Aggregation::add(std::size_t worker, const Batch& batch) {
   for (std::size_t key = 0; key < state.keys.size(); ++key) {
     state.keys[key] = state.key_evaluators[key].evaluate(batch);
   }
+  const auto rows = state.leading_keys
+                        ? state.leading_keys->narrow(state.keys[request_.leading->key.column])
+                        : std::nullopt;
+  if (!rows) {
+    add_to_groups(worker, batch);
+  } else if (!rows->empty()) {
+    for (Vector& key : state.keys) {
+      key = key.take(*rows);
+    }
+    add_to_groups(worker, batch.take(*rows));
+  }
+}
+
+/// The worker holds the batch's keys.
+void Aggregation::add_to_groups(std::size_t worker, const Batch& batch) {
+  Worker& state = state_of(worker);
   GroupTable& table = groups_.of_worker(worker).table_for(state.keys, batch.row_count);
   const RowGroups groups = table.locate(state.keys, batch.row_count, state.groups);
 
@@ -186,6 +223,11 @@ void Aggregation::finish_partials(const Sink& sink) {
 }
 
 void Aggregation::finish_results(const Sink& sink) {
+  for (const std::unique_ptr<Worker>& worker : workers_) {
+    if (worker && worker->leading_keys) {
+      key_cutoffs_.push_back(worker->leading_keys->cutoff());
+    }
+  }
   for (std::size_t call = 0; call < distinct_.size(); ++call) {
     if (distinct_[call]) {
       feed_distinct_values(call);
@@ -202,6 +244,15 @@ void Aggregation::finish_results(const Sink& sink) {
 Batch Aggregation::finish_leaders(std::size_t worker, GroupTable& table, GroupList groups) {
   const auto& [key, count] = *request_.leading;
   const std::size_t key_count = request_.keys.size();
+  Buffer<GroupNumber> complete;
+  for (const Vector& cutoff : key_cutoffs_) {
+    const Vector keys = table.index().keys_of(groups)[key.column];
+    complete = pick(groups, rows_up_to(cutoff, keys, key.ordering));
+    groups = complete;
+    if (groups.empty()) {
+      return {};
+    }
+  }
   const Vector values = key.column < key_count
                             ? table.index().keys_of(groups)[key.column]
                             : table.accumulator(key.column - key_count).finish(groups);
@@ -209,10 +260,7 @@ Batch Aggregation::finish_leaders(std::size_t worker, GroupTable& table, GroupLi
   if (!filter) {
     filter.emplace(values.type(), key.ordering, count);
   }
-  Buffer<GroupNumber> leaders = filter->keep(values);
-  for (GroupNumber& leader : leaders) {
-    leader = groups[leader];
-  }
+  const Buffer<GroupNumber> leaders = pick(groups, filter->keep(values));
   return leaders.empty() ? Batch() : table.finish(leaders);
 }
 

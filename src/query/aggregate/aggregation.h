@@ -28,7 +28,9 @@ class Aggregation {
   struct Worker;
   struct DistinctValues;
 
+  bool narrows_by_key() const;
   Worker& state_of(std::size_t worker);
+  void add_to_groups(std::size_t worker, const Batch& batch);
   void add_distinct_values(std::size_t worker, std::size_t call);
   void note_distinct(std::size_t worker, std::size_t call, Columns keys_and_arguments);
   void feed_distinct_values(std::size_t call);
@@ -43,6 +45,8 @@ class Aggregation {
   /// For each call; null unless it has DISTINCT.
   std::vector<std::unique_ptr<DistinctValues>> distinct_;
   std::vector<std::unique_ptr<Worker>> workers_;
+  /// Each worker's LeadingKeys::cutoff(), once all rows are in.
+  std::vector<Vector> key_cutoffs_;
 };
 
 }  // namespace hermod::query

@@ -21,7 +21,6 @@ class LeaderFilter {
   Buffer<std::uint32_t> keep(const Vector& values);
 
  private:
-  Buffer<std::uint32_t> rows_up_to_cutoff(const Vector& values) const;
   void tighten_cutoff();
 
   const sort::Ordering ordering_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -42,7 +43,19 @@ template <typename T, typename Visit>
       visit(array[numbers[row]], row);
     }
   }
-#pragma GCC unroll 4
+  // Reading several numbers ahead of the stores lets their rows be worked on side by side.
+  constexpr std::size_t kStep = 8;
+  for (; row + kStep <= rows; row += kStep) {
+    std::array<GroupNumber, kStep> some;
+#pragma GCC unroll 8
+    for (std::size_t place = 0; place < kStep; ++place) {
+      some[place] = numbers[row + place];
+    }
+#pragma GCC unroll 8
+    for (std::size_t place = 0; place < kStep; ++place) {
+      visit(array[some[place]], row + place);
+    }
+  }
   for (; row < rows; ++row) {
     visit(array[numbers[row]], row);
   }

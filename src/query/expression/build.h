@@ -28,7 +28,7 @@ Refinement common_refinement(std::span<const ExpressionPtr> expressions);
 
 /// A constant takes the type of the other side. BIGINT and DOUBLE are compared exactly.
 ExpressionPtr make_comparison(Comparison comparison, ExpressionPtr left, ExpressionPtr right);
-ExpressionPtr make_in(ExpressionPtr operand, std::vector<ExpressionPtr> list);
+ExpressionPtr make_in(const ExpressionPtr& operand, std::vector<ExpressionPtr> list);
 /// IN over the rows of a subquery, which has given `values` in any number of pieces.
 ExpressionPtr make_in_values(ExpressionPtr operand, std::span<const Vector> values);
 /// The set's keys are of the operand's type.

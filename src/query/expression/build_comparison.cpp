@@ -251,7 +251,7 @@ ExpressionPtr make_comparison(Comparison comparison, ExpressionPtr left, Express
   return comparison_node(comparison, std::move(left), std::move(right));
 }
 
-ExpressionPtr make_in(ExpressionPtr operand, std::vector<ExpressionPtr> list) {
+ExpressionPtr make_in(const ExpressionPtr& operand, std::vector<ExpressionPtr> list) {
   SetBuilder constants(operand);
   std::vector<ExpressionPtr> choices;
   for (ExpressionPtr& item : list) {

@@ -40,7 +40,7 @@ Vector search_rows(const index::SearchQuery& query, Arguments columns) {
   return result;
 }
 
-ExpressionPtr searchable(ExpressionPtr operand, std::string_view operation) {
+ExpressionPtr searchable(const ExpressionPtr& operand, std::string_view operation) {
   if (!is_string(operand->type) && !is_null_constant(*operand)) {
     fail(ErrorCode::kTypeMismatch, "{} needs a string, not {}; use = or CAST it to VARCHAR",
          operation, describe_operand(*operand));

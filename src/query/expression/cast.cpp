@@ -107,7 +107,16 @@ Vector from_doubles(const Vector& source, Type type) {
 
 Vector doubles_of_integers(const Vector& source) {
   Vector result = result_for(Type::kDouble, {&source, 1});
-  std::copy_n(source.values<std::int64_t>(), source.size(), result.mutable_values<double>());
+  const std::span integers(source.values<std::int64_t>(), source.size());
+  auto* doubles = result.mutable_values<double>();
+  constexpr KeyRange kNarrow{INT32_MIN, INT32_MAX};
+  if (source.bounds() && kNarrow.covers(*source.bounds())) {
+    // Most processors have a vector instruction for 32-bit integers only.
+    std::ranges::transform(integers, doubles,
+                           [](std::int64_t value) { return static_cast<std::int32_t>(value); });
+  } else {
+    std::ranges::copy(integers, doubles);
+  }
   return result;
 }
 

@@ -40,7 +40,7 @@ void add_argument(const Vector& values, std::size_t row, FormatArguments<Context
 
 /// Argument 0 is the format, and `write` turns a row's other arguments into text.
 template <typename Context, typename Write>
-ExpressionPtr bind_formatter(Call& call, Write write) {
+ExpressionPtr bind_formatter(Call& call, const Write& write) {
   for (ExpressionPtr& value : call.arguments()) {
     value = value->type == Type::kTimestamp ? make_cast(value, Type::kVarchar) : value;
   }
@@ -102,7 +102,8 @@ void format_bytes(std::string& out, double bytes) {
   const double whole = std::trunc(bytes);
   out = fmt::format("{:.0f} byte{}", whole, std::abs(whole) == 1 ? "" : "s");
   for (const char* unit : kUnits) {
-    if (std::abs(bytes /= 1024) >= 1) {
+    bytes /= 1024;
+    if (std::abs(bytes) >= 1) {
       out = fmt::format("{:.1f} {}", std::trunc(bytes * 10) / 10, unit);
     }
   }

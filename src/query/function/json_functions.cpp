@@ -179,7 +179,7 @@ void quote_json(std::string& out, std::string_view text) {
 
 ExpressionPtr bind_to_json(Call& call) {
   const ExpressionPtr value = call.argument(0);
-  const ExpressionPtr text = is_string(value->type) ? value : make_cast(value, Type::kVarchar);
+  ExpressionPtr text = is_string(value->type) ? value : make_cast(value, Type::kVarchar);
   if (value->refinement == Refinement::kList || value->type == Type::kBigint ||
       value->type == Type::kBoolean) {
     return text;

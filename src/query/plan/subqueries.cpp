@@ -122,7 +122,7 @@ ExpressionPtr look_up_value(const sql::Expr& node, ExpressionPtr key, const Batc
                       .fallible = true});
 }
 
-ExpressionPtr only_value(const Batch& rows, ExpressionPtr otherwise) {
+ExpressionPtr only_value(const Batch& rows, const ExpressionPtr& otherwise) {
   if (rows.row_count > 1) {
     fail_several_rows();
   }

@@ -261,5 +261,38 @@ TEST(Grouping, KeepsTheLeadersAndTheirTies) {
   EXPECT_GT(dropped, 0);
 }
 
+TEST(Grouping, LeavesOutRowsWithLateKeysButNoneOfALeader) {
+  for (unsigned seed = 0; seed < 16; ++seed) {
+    SCOPED_TRACE(seed);
+    std::mt19937 random(seed);
+    const Type type = seed % 2 == 0 ? Type::kVarchar : Type::kBigint;
+    const auto key_of = [&](std::int64_t number) {
+      return type == Type::kBigint ? Value::bigint(number) : Value::string(std::to_string(number));
+    };
+    Table table{.types = {type, Type::kBigint}};
+    for (int segment = 0; segment < 3; ++segment) {
+      std::vector<Row> rows;
+      for (int row = 0; row < 2000; ++row) {
+        const Value key = random() % 300 == 0 ? Value::null(type) : key_of(random() % 90 + segment);
+        rows.push_back({key, Value::bigint(static_cast<std::int64_t>(random() % 3) - 1)});
+      }
+      table.add_segment(rows, 50);
+    }
+    AggregateRequest request{
+        .keys = {table.column(0)},
+        .calls = {table.call("sum", {1}), table.call("count", {1}, Duplicates::kDropped)}};
+    const std::vector<Row> all = aggregate(table, request);
+
+    const sort::Ordering ordering{static_cast<sort::Direction>(seed / 2 % 2), sort::Nulls::kFirst};
+    request.leading = LeadingGroups{{0, ordering}, 6};
+    const std::vector<Row> kept = aggregate(table, request);
+    EXPECT_TRUE(std::ranges::includes(all, kept, row_precedes));
+    std::vector<Row> leaders = {all.front()};
+    const auto first = ordering.descending() ? all.end() - 5 : all.begin() + 1;
+    leaders.insert(leaders.end(), first, first + 5);
+    EXPECT_TRUE(std::ranges::includes(kept, leaders, row_precedes));
+  }
+}
+
 }  // namespace
 }  // namespace hermod::query

@@ -177,8 +177,8 @@ TEST_P(Filters, GiveThePlainRowsWhenPushedDown) {
       "(SELECT * FROM t ORDER BY id DESC)",
       "(SELECT * FROM t ORDER BY id DESC LIMIT 300)",
       "(SELECT DISTINCT * FROM t WHERE id > 900)",
-      "(SELECT id, few, kind FROM narrow) LEFT JOIN (SELECT * EXCLUDE (few, kind) FROM t "
-      "WHERE flag) USING (id)",
+      ("(SELECT id, few, kind FROM narrow) LEFT JOIN (SELECT * EXCLUDE (few, kind) FROM t "
+       "WHERE flag) USING (id)"),
       "narrow JOIN (SELECT * EXCLUDE (few, kind) FROM t) USING (id)",
   };
   for (int round = 0; round < 40; ++round) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "query/aggregate/accumulator/fixed_accumulator.h"
 #include "query/aggregate/accumulator/kinds.h"
@@ -70,9 +71,9 @@ struct Extreme {
   /// NaN is the greatest.
   static T better_of(T best, T value) {
     if constexpr (kKind == AggregateKind::kMin) {
-      return value < best || best != best ? value : best;
+      return value < best || std::isnan(best) ? value : best;
     } else {
-      return value > best || value != value ? value : best;
+      return value > best || std::isnan(value) ? value : best;
     }
   }
 };

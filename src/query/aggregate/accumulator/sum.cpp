@@ -27,7 +27,10 @@ struct IntegerSum {
   struct State {
     std::int64_t low;
     std::int64_t wraps : 56;
-    std::uint64_t has_rows : 8;
+    /// Tells a total of 0 from no rows. Setting it only then spares most rows a store.
+    std::uint64_t has_been_zero : 8;
+
+    bool has_rows() const { return low != 0 || has_been_zero != 0; }
   };
   using Input = std::int64_t;
 
@@ -37,15 +40,18 @@ struct IntegerSum {
     if (__builtin_add_overflow(sum.low, value, &sum.low)) [[unlikely]] {
       sum.wraps += value < 0 ? -1 : 1;
     }
-    sum.has_rows = 1;
+    if (sum.low == 0) [[unlikely]] {
+      sum.has_been_zero = 1;
+    }
   }
   State summarise(std::span<const Input> values) const {
     const __int128 total = exact_total(values);
     const auto low = static_cast<std::int64_t>(total);
-    return {.low = low, .wraps = static_cast<std::int64_t>((total - low) >> 64), .has_rows = 1};
+    return {
+        .low = low, .wraps = static_cast<std::int64_t>((total - low) >> 64), .has_been_zero = 1};
   }
   void merge(State& sum, const State& other) const {
-    if (other.has_rows != 0) {
+    if (other.has_rows()) {
       add(sum, other.low);
       sum.wraps += other.wraps;
     }
@@ -56,7 +62,7 @@ struct IntegerSum {
            "{} overflows BIGINT; for a rounded total, sum CAST({} AS DOUBLE) instead",
            to_string(*call), to_string(*call->arguments.front()));
     }
-    return sum.has_rows != 0 ? ResultSlot(sum.low) : std::nullopt;
+    return sum.has_rows() ? ResultSlot(sum.low) : std::nullopt;
   }
 };
 

@@ -20,6 +20,12 @@ void add_digits(const Vector& key, OrderedKey least, GroupNumber stride, GroupNu
     }
     return;
   }
+  if (stride == 1) {
+    for (std::size_t row = 0; row < rows; ++row) {
+      groups[row] += static_cast<GroupNumber>(values[row]) - base;
+    }
+    return;
+  }
   for (std::size_t row = 0; row < rows; ++row) {
     groups[row] += (static_cast<GroupNumber>(values[row]) - base) * stride;
   }
