@@ -151,6 +151,18 @@ class Answers(ClusterTest):
         b.rows("RESUME SOURCE s")
         self.expect_soon(a, "SELECT min(n), max(n) FROM t", [[20, 20]])
 
+    def test_shards_offload_and_expire_by_themselves(self):
+        a, b = self.start_cluster("ab")
+        a.rows("CREATE TABLE t (id BIGINT PRIMARY KEY, ts TIMESTAMP) PARTITION BY DAY(ts)"
+               " WITH (shards = 4, offload_after = '1s')")
+        now = a.value("SELECT now()")
+        a.insert("t", ({"id": n, "ts": now if n < 60 else "2020-01-01"} for n in range(100)))
+        b.rows("FLUSH TABLE t")
+        self.expect_soon(b, "SELECT phase, count(DISTINCT shard), sum(row_count) FROM _segments"
+                            " WHERE table_name = 't' GROUP BY phase", [["remote", 4, 100]])
+        b.rows("ALTER TABLE t SET (retention = '30d')")
+        self.expect_soon(a, "SELECT count(*), max(id) FROM t", [[60, 59]])
+
     def test_one_sample_tiers_every_shard_and_a_refresh_switches_all_at_once(self):
         a, b, c = self.start_cluster()
         a.rows("CREATE TABLE t (id BIGINT PRIMARY KEY, score BIGINT) TIER BY score DESC INTO 4"

@@ -89,6 +89,8 @@ class Nodes(ClusterTest):
         alone.stop()
         for flags, complaint in [(self.cluster.flags(), "a server on its own"),
                                  (self.cluster.flags()[:2], "needs kafka"),
+                                 (["--kafka-setting", "acks=1"], "acks cannot be changed"),
+                                 (["--fan-in", "1"], "from 2 to 64"),
                                  (["--node", "x"], "needs zookeeper")]:
             refused = hermod("serve", "--data", alone.data, "--listen", "127.0.0.1:0", *flags)
             self.assertNotEqual(refused.returncode, 0)

@@ -13,6 +13,10 @@ namespace {
 
 constexpr std::size_t kMaxNodeNameBytes = 64;
 constexpr std::size_t kMinClusterSecretBytes = 16;
+/// No write is lost or doubled only as long as these are as the log sets them.
+constexpr std::string_view kFixedKafkaSettings[] = {
+    "acks",    "request.required.acks",    "enable.idempotence", "transactional.id",
+    "retries", "message.send.max.retries", "auto.offset.reset",  "enable.auto.commit"};
 
 void require(bool holds, const std::string& value, std::string_view expected) {
   if (!holds) {
@@ -50,8 +54,13 @@ void add_kafka_settings(Config& config, const std::string& value) {
     if (equals == absl::string_view::npos) {
       fail(ErrorCode::kBadRequest, "each must be NAME=VALUE, with no comma in it");
     }
-    config.cluster.kafka_settings.emplace_back(setting.substr(0, equals),
-                                               setting.substr(equals + 1));
+    const std::string name(setting.substr(0, equals));
+    // librdkafka takes a topic's settings with or without this prefix.
+    const std::string bare = name.starts_with("topic.") ? name.substr(name.find('.') + 1) : name;
+    if (std::ranges::count(kFixedKafkaSettings, bare) > 0) {
+      fail(ErrorCode::kBadRequest, "{} cannot be changed: writes could be lost or doubled", name);
+    }
+    config.cluster.kafka_settings.emplace_back(name, setting.substr(equals + 1));
   }
 }
 
