@@ -1,3 +1,4 @@
+#include <new>
 #include <set>
 
 #include "base/time.h"
@@ -202,6 +203,18 @@ TEST_F(Phases, AListenerGetsJustTheNewRows) {
   table()->commit();
   ASSERT_THAT(seen, testing::SizeIs(1));
   EXPECT_EQ(seen[0][kId].slot(), 2);
+}
+
+TEST_F(Phases, RowsAreNotCommittedAgainWhenMemoryRunsOutAfterTheyShow) {
+  database_->create_table(log_table());
+  auto listener = std::make_shared<Table::CommitListener>(
+      [](const SnapshotPtr& /*added*/) { throw std::bad_alloc(); });
+  table()->listen(listener);
+  put({row(1)});
+  EXPECT_THROW(table()->commit(), std::bad_alloc);
+  listener.reset();
+  table()->commit();
+  EXPECT_THAT(fakes::rows_of(*table()->snapshot()), testing::SizeIs(1));
 }
 
 TEST_F(Phases, ALoadLargerThanMemoryStaysWithinTheBudget) {

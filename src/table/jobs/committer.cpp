@@ -112,9 +112,9 @@ void Committer::publish(WriteBuffer sealed, Journal::Lock& lock) {
   Reservation memory(environment_.pressure.unflushed());
   memory.force_resize(sealed.bytes);
   environment_.pressure.note_progress();
+  std::vector<SegmentEntry> added;
   try {
-    try_publish(sealed);
-    note_damage(std::nullopt);
+    added = try_publish(sealed);
   } catch (const std::exception& error) {
     const auto* ours = dynamic_cast<const Error*>(&error);
     if (ours != nullptr &&
@@ -126,6 +126,15 @@ void Committer::publish(WriteBuffer sealed, Journal::Lock& lock) {
     }
     journal_.unseal(lock, std::move(sealed));
     throw;
+  }
+  // The rows are visible now, so a failure from here on must not give them back.
+  note_damage(std::nullopt);
+  if (sealed.last_row_id != kNoRow) {
+    journal_.keys().note_committed(sealed.last_row_id);
+  }
+  if (!added.empty()) {
+    metrics::observe_freshness(environment_.clock.now() - *sealed.since);
+    tell_listeners({sealed.definition, std::move(added)});
   }
 }
 
@@ -141,7 +150,7 @@ void Committer::check_is_current() const {
   }
 }
 
-void Committer::try_publish(WriteBuffer& sealed) {
+std::vector<SegmentEntry> Committer::try_publish(WriteBuffer& sealed) {
   std::vector<RowId>& superseded = sealed.superseded;
   if (!superseded.empty()) {
     std::sort(superseded.begin(), superseded.end());
@@ -159,13 +168,7 @@ void Committer::try_publish(WriteBuffer& sealed) {
     next.definition = sealed.definition;
     next.segments.insert(next.segments.end(), added.begin(), added.end());
   });
-  if (sealed.last_row_id != kNoRow) {
-    journal_.keys().note_committed(sealed.last_row_id);
-  }
-  if (!added.empty()) {
-    metrics::observe_freshness(environment_.clock.now() - *sealed.since);
-    tell_listeners({sealed.definition, std::move(added)});
-  }
+  return added;
 }
 
 std::vector<SegmentEntry> Committer::build_segments(const WriteBuffer& sealed) {

@@ -39,7 +39,8 @@ class Committer {
   /// If this fails, the rows go back to the journal, under `lock`, which may be held or not.
   void publish(WriteBuffer sealed, Journal::Lock& lock);
   void note_damage(std::optional<Error> damage);
-  void try_publish(WriteBuffer& sealed);
+  /// Returns the segments that it added.
+  std::vector<SegmentEntry> try_publish(WriteBuffer& sealed);
   std::vector<SegmentEntry> build_segments(const WriteBuffer& sealed);
   void tell_listeners(Snapshot added);
 
