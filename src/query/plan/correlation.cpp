@@ -1,5 +1,7 @@
 #include "query/plan/correlation.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -94,7 +96,8 @@ std::optional<Correlation> find_correlation(const Expr& node, StatementBinder& b
   const auto aggregates = [](const sql::SelectItem& item) {
     return contains_aggregate(item.expression);
   };
-  const bool has_keys = !original.group_by.empty() || original.group_by_all;
+  const bool has_keys = !original.group_by.empty() ||
+                        (original.group_by_all && !std::ranges::all_of(original.items, aggregates));
   const bool is_total =
       !has_keys && (original.having || std::ranges::any_of(original.items, aggregates));
   if (where.outer_keys.empty() ||
@@ -109,15 +112,19 @@ std::optional<Correlation> find_correlation(const Expr& node, StatementBinder& b
   }
   sql::Select& select = correlation.query.selects.front();
   select.where = std::move(where.rest);
+  // Named, since in DISTINCT ON a bare column would mean the subquery's own alias of that name.
+  std::vector<Expr> key_names;
   for (const Expr& key : where.inner_keys) {
-    select.items.push_back({key});
+    const sql::Name name{.text = fmt::format("(key {})", key_names.size()), .quoted = true};
+    select.items.push_back({.expression = key, .alias = name});
+    key_names.push_back({.kind = ExprKind::kColumn, .position = key.position, .path = {name}});
     if (has_keys || is_total) {
       select.group_by.push_back(key);
     }
   }
   if (std::exchange(correlation.query.limit, std::nullopt) && node.kind != ExprKind::kExists) {
     select.distinct = false;
-    select.distinct_on = std::move(where.inner_keys);
+    select.distinct_on = std::move(key_names);
   }
   return correlation;
 }
