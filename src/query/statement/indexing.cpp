@@ -21,13 +21,14 @@ struct Indexes {
       const table::DefinitionPtr definition = table->definition();
       for (const index::CoveringIndex& index : definition->indexes) {
         names.push_back(index.name);
-        tables.push_back(table);
+        tables.push_back(table_name);
       }
     }
   }
 
   std::vector<std::string> names;
-  std::vector<table::TablePtr> tables;
+  /// By name, so that idle tables can close again.
+  std::vector<std::string> tables;
 };
 
 index::CoveringIndex index_of(const sql::CreateIndex& create, const Schema& schema) {
@@ -61,7 +62,7 @@ void run(const sql::CreateIndex& create, Execution& execution) {
     }
     fail_at(create.name.position, ErrorCode::kAlreadyExists,
             "there is already an index {} on {}; drop it, or choose another name",
-            quoted_excerpt(known.names[*taken]), quoted_excerpt(known.tables[*taken]->name()));
+            quoted_excerpt(known.names[*taken]), quoted_excerpt(known.tables[*taken]));
   }
   table->create_index(index_of(create, *table->schema()), execution.cancellation_check());
 }
@@ -69,7 +70,7 @@ void run(const sql::CreateIndex& create, Execution& execution) {
 void drop_index(const sql::Drop& drop, Execution& execution) {
   const Indexes known(execution.services);
   if (const std::optional<std::size_t> found = sql::find_name(drop.name, known.names)) {
-    known.tables[*found]->drop_index(known.names[*found]);
+    execution.database().table(known.tables[*found])->drop_index(known.names[*found]);
   } else if (!drop.if_exists) {
     fail_at(drop.name.position, ErrorCode::kNotFound, "there is no index {}{}",
             quoted_excerpt(drop.name.text), suggestion_for(drop.name.text, known.names));
