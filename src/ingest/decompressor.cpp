@@ -7,7 +7,6 @@
 
 #include "base/conversion.h"
 #include "base/error.h"
-#include "ingest/limits.h"
 
 namespace hermod::ingest {
 namespace {
@@ -134,26 +133,6 @@ std::unique_ptr<Decompressor> Decompressor::create(Compression compression) {
       break;
   }
   return std::make_unique<Identity>();
-}
-
-void check_body_size(std::uint64_t bytes) {
-  if (bytes > kMaxBodyBytes) {
-    fail(ErrorCode::kTooLarge,
-         "the body is past the limit of {} MiB after decompression; send it in parts, as `hermod "
-         "load` does",
-         kMaxBodyBytes >> 20);
-  }
-}
-
-Bytes decompress_body(Compression compression, std::string_view body) {
-  Bytes whole;
-  const std::unique_ptr<Decompressor> decompressor = Decompressor::create(compression);
-  decompressor->feed(body, [&](std::string_view piece) {
-    check_body_size(whole.size() + piece.size());
-    whole.append(piece);
-  });
-  decompressor->finish();
-  return whole;
 }
 
 }  // namespace hermod::ingest

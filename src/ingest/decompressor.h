@@ -31,10 +31,4 @@ class Decompressor {
   virtual void finish() = 0;
 };
 
-/// Throws kTooLarge, naming the limit, if a body of this size is past kMaxBodyBytes.
-void check_body_size(std::uint64_t bytes);
-
-/// A request's whole body. Stops with kTooLarge as soon as the output passes kMaxBodyBytes.
-Bytes decompress_body(Compression compression, std::string_view body);
-
 }  // namespace hermod::ingest

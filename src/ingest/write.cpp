@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "ingest/decompressor.h"
 #include "ingest/format/decodable.h"
 #include "ingest/format/decoder.h"
 #include "ingest/format/transcoder.h"
@@ -16,6 +15,15 @@ namespace hermod::ingest {
 namespace {
 
 constexpr std::uint32_t kReplyVersion = 1;
+
+void check_body_size(std::uint64_t bytes) {
+  if (bytes > kMaxBodyBytes) {
+    fail(ErrorCode::kTooLarge,
+         "the body is past the limit of {} MiB after decompression; send it in parts, as `hermod "
+         "load` does",
+         kMaxBodyBytes >> 20);
+  }
+}
 
 std::string encode(const WriteReply& reply) {
   proto::WriteReply stored;
