@@ -28,8 +28,19 @@ bool continues_word(char c) {
   return starts_word(c) || is_digit(c) || c == '$';
 }
 
+/// The length of a no-break space or a byte order mark, which pasted and saved SQL has; else 0.
+std::size_t wide_space_length(std::string_view text, std::size_t offset) {
+  const std::string_view rest = text.substr(offset);
+  for (const std::string_view space : {"\xc2\xa0", "\xef\xbb\xbf"}) {
+    if (rest.starts_with(space)) {
+      return space.size();
+    }
+  }
+  return 0;
+}
+
 std::size_t end_of_word(std::string_view text, std::size_t offset) {
-  while (continues_word(at(text, offset))) {
+  while (continues_word(at(text, offset)) && wide_space_length(text, offset) == 0) {
     ++offset;
   }
   return offset;
@@ -88,8 +99,10 @@ std::size_t skip_space(std::string_view text, std::size_t offset) {
   while (offset < text.size()) {
     if (absl::ascii_isspace(text[offset])) {
       ++offset;
+    } else if (const std::size_t length = wide_space_length(text, offset)) {
+      offset += length;
     } else if (text[offset] == '-' && at(text, offset + 1) == '-') {
-      offset = std::min(text.find('\n', offset), text.size());
+      offset = std::min(text.find_first_of("\r\n", offset), text.size());
     } else if (text[offset] == '/' && at(text, offset + 1) == '*') {
       const std::size_t end = end_of_block_comment(text, offset);
       if (end == kNever) {

@@ -69,6 +69,9 @@ TEST(Parser, ReadsExpressionsAndPrintsThemBack) {
            {"trim(leading 'x' from s)", "ltrim(s, 'x')"},
            {"doc->>'$.a'", "json_extract_string(doc, '$.a')"},
            {"1 /* a /* nested */ one */ + -- the rest\n2", "(1 + 2)"},
+           {"1 + -- the rest\r2", "(1 + 2)"},
+           {"\uFEFFx\u00A0OR\u00A0y", "(x OR y)"},
+           {"\"x\u00A0y\" || '\u00A0'", "(\"x\u00A0y\" || '\u00A0')"},
        }) {
     EXPECT_EQ(to_sql(parse_expression(written)), printed);
     EXPECT_EQ(to_sql(parse_expression(printed)), printed);
