@@ -4,8 +4,11 @@ import gzip
 import os
 import pty
 import select
+import signal
 import subprocess
+import termios
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 from .support import BUILD, CLEAN_ENVIRONMENT, PATIENCE_SECONDS, SystemTest, hermod, lines, wait_for
 
@@ -125,7 +128,8 @@ class SqlTest(SystemTest):
         self.addCleanup(os.close, keyboard)
         shell = self.enterContext(subprocess.Popen(
             [BUILD / "hermod", "sql", "--url", self.server.url], stdin=terminal, stdout=terminal,
-            stderr=terminal, env=CLEAN_ENVIRONMENT | {"HOME": str(self.folder), "TERM": "xterm"}))
+            stderr=terminal, env=CLEAN_ENVIRONMENT | {"HOME": str(self.folder), "TERM": "xterm"},
+            start_new_session=True))  # libedit passes a signal on to its whole process group.
         self.addCleanup(shell.kill)
         os.close(terminal)
 
@@ -142,6 +146,11 @@ class SqlTest(SystemTest):
         type_and_expect(b"select popu\t\n", b"-> ")
         type_and_expect(b"from cit\t;\n", b"700000", b"1 row in", b"hermod> ")
         type_and_expect(b"\x1b[A\n", b"700000", b"hermod> ")
+        wait_for(lambda: not termios.tcgetattr(keyboard)[3] & termios.ICANON, "raw mode")
+        type_and_expect(b"\x12", b"bck:")
+        wait_for(lambda: ") S " in Path(f"/proc/{shell.pid}/stat").read_text(), "a wait for a key")
+        shell.send_signal(signal.SIGINT)
+        type_and_expect(b"", b"hermod> ")
         os.write(keyboard, b"\\q\n")
         self.assertEqual(shell.wait(PATIENCE_SECONDS), 0)
         self.assertIn("population", (self.folder / ".hermod_history").read_text())

@@ -83,6 +83,7 @@ class Shell {
 
   void run() {
     while (!leaving_) {
+      interrupted = false;
       const LineEditor::Outcome outcome =
           editor_.read(typed_.empty() ? "hermod> " : "     -> ", typed_);
       if (outcome == LineEditor::Outcome::kLine) {
@@ -90,7 +91,8 @@ class Shell {
       } else {
         fmt::print("\n");
         typed_.clear();
-        leaving_ = outcome == LineEditor::Outcome::kEnd;
+        // libedit reports Ctrl-C during a search of the history as the end of the input.
+        leaving_ = outcome == LineEditor::Outcome::kEnd && !interrupted;
       }
     }
   }
