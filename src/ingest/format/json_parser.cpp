@@ -315,6 +315,10 @@ error_code RowReader::read_object(json::object& object, int depth) {
     if (key.starts_with('$') && depth == 1 && (key == "$set" || key == "$inc" || key == "$delete"))
         [[unlikely]] {
       SIMDJSON_TRY(read_operator(key, field.value(), token));
+    } else if (key.starts_with('$') && depth == 1 && token.starts_with('{') && rows_.has_key()) {
+      // As a field, a misspelt or unknown operator would replace the whole row.
+      problem = fmt::format("{} is not $set, $inc or $delete", quoted_excerpt(key));
+      SIMDJSON_TRY(copy_value(field.value(), 1));
     } else {
       SIMDJSON_TRY(read_member(key, field.value(), token, depth));
     }
