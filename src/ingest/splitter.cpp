@@ -36,6 +36,7 @@ class Cutter {
   std::string closing;
   /// The opening of the piece after it.
   std::string next_opening;
+  std::vector<std::string> warnings;
 };
 
 class JsonCutter final : public Cutter {
@@ -82,6 +83,7 @@ class CsvCutter final : public Cutter {
     const CsvDialect dialect = find_dialect(text, options);
     separator_ = options.separator = dialect.separator;
     options.decimal = dialect.decimal;
+    warnings = dialect.warnings;
     if (dialect.header.text.empty()) {
       return 0;
     }
@@ -238,7 +240,7 @@ class Splitter::Stream {
     const std::string_view rows = rest().substr(0, length);
     const std::string opening = std::exchange(cutter_->opening, cutter_->next_opening);
     const std::string closing = std::exchange(cutter_->closing, {});
-    Piece piece{.options = options_};
+    Piece piece{.options = options_, .warnings = std::exchange(cutter_->warnings, {})};
     piece.options.first_line = line_ - std::min(line_ - 1, cutter_->count_lines(opening));
     line_ += cutter_->count_lines(rows);
     piece.body = take_rows(opening, length);

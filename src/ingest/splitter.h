@@ -3,7 +3,9 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/buffer.h"
 #include "ingest/write_options.h"
@@ -16,6 +18,8 @@ struct Piece {
   /// What to send with the body: the stream's options, its settled CSV dialect, and the
   /// `first_line` that makes the server report the stream's own line numbers.
   WriteOptions options;
+  /// Of the guesses that settled those options, which the server so cannot see. In the first piece.
+  std::vector<std::string> warnings;
 };
 
 /// Cuts a decompressed stream of any size into pieces of about `piece_bytes`, holding no more than

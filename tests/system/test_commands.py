@@ -33,6 +33,12 @@ class LoadTest(SystemTest):
         self.assertIn("5 rows", result.stdout)
         self.assertEqual(server.rows("SELECT n FROM t ORDER BY n"), [[1], [2], [3], [4], [5]])
 
+    def test_a_skipped_title_is_pointed_out(self):
+        file = self.write_file("sales.csv", b"Sales for March\n\nitem,price\nhat,2\n")
+        result = self.start_server().command("load", "t", file)
+        self.assertEqual(result.returncode, 0)
+        self.assertIn("warning: line 3 was taken as the header", result.stderr)
+
     def test_write_options_are_flags(self):
         server = self.start_server()
         server.command("load", "--format", "csv", "--time-format", "%d/%m/%Y %H:%M",

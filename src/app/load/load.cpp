@@ -94,6 +94,7 @@ class Load {
       fail(ErrorCode::kBadRequest, "every row before line {} was rejected, so no more were sent",
            piece.options.first_line);
     }
+    tally_.warn(piece.warnings);
     uploader_.send(std::move(piece));
   }
 

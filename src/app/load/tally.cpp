@@ -15,6 +15,7 @@ constexpr std::size_t kMaxListed = 20;
 }  // namespace
 
 void Tally::add(std::uint64_t piece, std::string_view file, const ingest::WriteReply& reply) {
+  warn(reply.warnings);
   const std::lock_guard lock(mutex_);
   accepted_ += reply.accepted;
   rejected_ += reply.rejected;
@@ -25,7 +26,11 @@ void Tally::add(std::uint64_t piece, std::string_view file, const ingest::WriteR
       first_errors_.erase(std::prev(first_errors_.end()));
     }
   }
-  for (const std::string& warning : reply.warnings) {
+}
+
+void Tally::warn(const std::vector<std::string>& warnings) {
+  const std::lock_guard lock(mutex_);
+  for (const std::string& warning : warnings) {
     if (warnings_.size() < kMaxListed) {
       warnings_.insert(warning);
     }

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "ingest/write.h"
 
@@ -18,6 +19,7 @@ class Tally {
  public:
   /// `piece` numbers the requests in the order of the input.
   void add(std::uint64_t piece, std::string_view file, const ingest::WriteReply& reply);
+  void warn(const std::vector<std::string>& warnings);
 
   std::uint64_t accepted() const;
   std::uint64_t rejected() const;

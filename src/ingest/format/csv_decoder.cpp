@@ -35,17 +35,6 @@ void match_case(std::vector<std::string>& names, const Schema& schema) {
   }
 }
 
-void warn_of_title(std::string_view text, const CsvDialect& dialect, RowBuilder& rows) {
-  const std::string_view above(text.data(), dialect.header.text.data());
-  const std::size_t start = above.find_first_not_of(std::string(" \t\r\n\"") + dialect.separator);
-  if (start != std::string_view::npos && !above.starts_with("sep=")) {
-    rows.warn(
-        fmt::format("line {} was taken as the header, and the text above it skipped: {}; set "
-                    "the header option to choose another line",
-                    dialect.header.line, quoted_excerpt(escape_invalid_utf8(trimmed(above)))));
-  }
-}
-
 bool are_all_different(std::vector<Field*> fields) {
   std::sort(fields.begin(), fields.end(), std::less());
   return !fields.empty() && fields.front() != nullptr &&
@@ -157,8 +146,8 @@ class CsvDecoder final : public Decoder {
 
   void decode(const Input& input, RowBuilder& rows) override {
     CsvDialect dialect = find_dialect(input.text, options_);
-    if (options_.header == 0 && dialect.header.line > 1) {
-      warn_of_title(input.text, dialect, rows);
+    for (const std::string& warning : dialect.warnings) {
+      rows.warn(warning);
     }
     CsvRows(std::move(dialect), nulls_, rows).read_all();
   }

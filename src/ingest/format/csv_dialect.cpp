@@ -10,6 +10,7 @@
 #include "ingest/format/csv_reader.h"
 #include "ingest/format/transcoder.h"
 #include "ingest/limits.h"
+#include "ingest/row/rejections.h"
 
 namespace hermod::ingest {
 namespace {
@@ -152,7 +153,7 @@ char evident_decimal_mark(std::string_view cell) {
   return may_be_thousands ? '\0' : cell[last];
 }
 
-char find_decimal_mark(std::string_view rows, char separator) {
+char find_decimal_mark(std::string_view rows, char separator, std::vector<std::string>& warnings) {
   std::size_t points = 0;
   std::size_t commas = 0;
   bool has_any_point = false;
@@ -169,7 +170,13 @@ char find_decimal_mark(std::string_view rows, char separator) {
   if (points != commas) {
     return commas > points ? ',' : '.';
   }
-  return separator == ';' && (has_any_comma || !has_any_point) ? ',' : '.';
+  const char mark = separator == ';' && (has_any_comma || !has_any_point) ? ',' : '.';
+  if (separator == ';' && has_any_point && points == 0) {
+    warnings.push_back(fmt::format(
+        "no number shows the decimal mark, so 1.234 is read as {}; the decimal option settles it",
+        mark == ',' ? "1234" : "a fraction"));
+  }
+  return mark;
 }
 
 std::vector<std::string> make_names(const CsvReader& header) {
@@ -204,6 +211,23 @@ bool is_padded(std::span<const std::string_view> names) {
          });
 }
 
+void warn_of_guessed_header(std::string_view text, CsvDialect& dialect) {
+  const std::string_view above(text.data(), dialect.header.text.data());
+  const std::size_t start = above.find_first_not_of(std::string(" \t\r\n\"") + dialect.separator);
+  if (dialect.header.line > 1 && start != std::string_view::npos && !above.starts_with("sep=")) {
+    dialect.warnings.push_back(
+        fmt::format("line {} was taken as the header, and the text above it skipped: {}; set "
+                    "the header option to choose another line",
+                    dialect.header.line, quoted_excerpt(escape_invalid_utf8(trimmed(above)))));
+  }
+  if (is_value(dialect.names.front())) {
+    dialect.warnings.push_back(
+        fmt::format("line {} was taken as the header, though it starts with {}; if it is a row, "
+                    "give the names in the columns option",
+                    dialect.header.line, quoted_excerpt(dialect.names.front())));
+  }
+}
+
 }  // namespace
 
 CsvDialect find_dialect(std::string_view text, const WriteOptions& options) {
@@ -221,14 +245,18 @@ CsvDialect find_dialect(std::string_view text, const WriteOptions& options) {
       }
     }
     dialect.rows = reader.rest();
+    if (options.header == 0 && !dialect.names.empty()) {
+      warn_of_guessed_header(text, dialect);
+    }
   } else {
     const Bytes columns(options.columns);
     CsvReader reader(view_of(columns), ',');
     reader.next();
     dialect.names = make_names(reader);
   }
-  dialect.decimal = options.decimal != 0 ? options.decimal
-                                         : find_decimal_mark(dialect.rows.text, dialect.separator);
+  dialect.decimal = options.decimal != 0
+                        ? options.decimal
+                        : find_decimal_mark(dialect.rows.text, dialect.separator, dialect.warnings);
   return dialect;
 }
 

@@ -25,6 +25,8 @@ struct CsvDialect {
   Record header;
   /// All after the header.
   Record rows;
+  /// The guesses that may be wrong, each with the option that settles it.
+  std::vector<std::string> warnings;
 };
 
 /// Works out what the options leave open. The text is followed by kBufferPadding readable bytes.
