@@ -33,6 +33,13 @@ Reservation reserve_for_statement(MemoryBudget& budget, const Write& write) {
   return memory;
 }
 
+template <typename Work>
+auto counted_in(std::atomic<int>& running, const Work& work) {
+  ++running;
+  const absl::Cleanup end = [&] { --running; };
+  return work();
+}
+
 }  // namespace
 
 LocalTable::LocalTable(Environment& environment, TableId id, const proto::Manifest& manifest,
@@ -209,7 +216,7 @@ void LocalTable::update(const WriteMaker& make) {
   // Most of the buffer is indexed before writers have to wait.
   commit_own_rows();
   Journal::Lock lock = committer_.commit_and_hold_writers();
-  Write write = make(snapshot());
+  Write write = counted_in(running_edits_, [&] { return make(snapshot()); });
   if (write.rows.row_count == 0) {
     return;
   }
@@ -246,7 +253,7 @@ std::uint64_t LocalTable::delete_without_key(const RowChooser& choose) {
   std::erase_if(flushed->segments,
                 [](const SegmentEntry& entry) { return entry.phase == Phase::kRam; });
 
-  std::vector<index::RowSet> chosen = choose(flushed);
+  std::vector<index::RowSet> chosen = counted_in(running_edits_, [&] { return choose(flushed); });
   absl::flat_hash_map<std::uint64_t, std::shared_ptr<const index::RowSet>> deleted;
   std::uint64_t count = 0;
   for (std::size_t place = 0; place < chosen.size(); ++place) {

@@ -106,6 +106,9 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
 
   void commit_own_rows();
   void flush_own_rows(const SegmentList::Lock& lock);
+  Journal::Deadlines next_deadlines();
+  /// True if a statement holds the table. The job then runs later, and its thread serves others.
+  bool puts_off(JobKind kind, void (LocalTable::*job)());
   void run_commit();
   void run_flush();
   void run_ram_merge();
@@ -140,6 +143,9 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   bool is_closed_ = false;
   /// Held for a refresh or an ATTACH.
   std::mutex refresh_mutex_;
+  /// UPDATEs and DELETEs that hold a lock for as long as their query runs.
+  std::atomic<int> running_edits_ = 0;
+  std::atomic<std::chrono::nanoseconds> last_commit_time_{};
   WriterGate writer_gate_;
 
   Journal journal_;

@@ -38,8 +38,19 @@ void LocalTable::schedule_periodic_jobs() {
   }
 }
 
+Journal::Deadlines LocalTable::next_deadlines() {
+  Journal::Deadlines deadlines = journal_.deadlines(journal_.lock());
+  // Rows are to be visible after the interval, so indexing starts as much earlier as it takes.
+  // A bulk load gains more from large segments.
+  if (deadlines.commit && !environment_.pressure.is_bulk_loading()) {
+    const std::chrono::nanoseconds interval = definition()->options.commit_interval;
+    *deadlines.commit -= std::min(last_commit_time_.load(), interval / 2);
+  }
+  return deadlines;
+}
+
 void LocalTable::schedule_commit_and_flush() {
-  const Journal::Deadlines deadlines = journal_.deadlines(journal_.lock());
+  const Journal::Deadlines deadlines = next_deadlines();
   if (deadlines.commit) {
     schedule(JobKind::kCommit, *deadlines.commit, &LocalTable::run_commit);
   }
@@ -53,7 +64,9 @@ void LocalTable::schedule_disk_merge(std::chrono::nanoseconds delay) {
 }
 
 void LocalTable::commit_own_rows() {
+  const Clock::Instant began = environment_.clock.now();
   committer_.commit();
+  last_commit_time_ = environment_.clock.now() - began;
   schedule_commit_and_flush();
   const SnapshotPtr committed = segments_.open_segments();
   const auto in_ram = std::count_if(committed->segments.begin(), committed->segments.end(),
@@ -71,9 +84,21 @@ void LocalTable::flush_own_rows(const SegmentList::Lock& lock) {
   schedule_disk_merge(1s);
 }
 
+bool LocalTable::puts_off(JobKind kind, void (LocalTable::*job)()) {
+  if (running_edits_ == 0) {
+    return false;
+  }
+  schedule(kind, environment_.clock.now() + 20ms, job);
+  return true;
+}
+
 void LocalTable::run_commit() {
+  // A DELETE on a table with no key lets commits go on.
+  if (definition()->has_key() && puts_off(JobKind::kCommit, &LocalTable::run_commit)) {
+    return;
+  }
   // A statement or a flush may have committed the rows that this was scheduled for.
-  const std::optional<Clock::Instant> due = journal_.deadlines(journal_.lock()).commit;
+  const std::optional<Clock::Instant> due = next_deadlines().commit;
   if (due && *due > environment_.clock.now()) {
     schedule_commit_and_flush();
   } else {
@@ -82,11 +107,15 @@ void LocalTable::run_commit() {
 }
 
 void LocalTable::run_flush() {
-  flush_own_rows(segments_.lock_for_change());
+  if (!puts_off(JobKind::kFlush, &LocalTable::run_flush)) {
+    flush_own_rows(segments_.lock_for_change());
+  }
 }
 
 void LocalTable::run_ram_merge() {
-  merger_.merge_in_ram();
+  if (!puts_off(JobKind::kRamMerge, &LocalTable::run_ram_merge)) {
+    merger_.merge_in_ram();
+  }
 }
 
 void LocalTable::run_disk_merge() {

@@ -41,6 +41,9 @@ KafkaEvent FakeConsumer::next_event(std::int32_t id, Cursor& cursor) const {
   while (cursor.offset < partition.high()) {
     const std::int64_t offset = cursor.offset++;
     cursor.has_told_end = false;
+    if (partition.entries[offset].is_corrupt) {
+      return {Kind::kUnreadable, {id, offset}, "failed CRC32C check"};
+    }
     if (const FakePartition::Entry& entry = partition.entries[offset]; entry.value) {
       return {Kind::kMessage, {id, offset, *entry.value, {}, entry.time}};
     }

@@ -16,6 +16,7 @@ struct FakePartition {
     /// None for an offset that delivers nothing, such as a transaction's marker.
     std::optional<std::string> value;
     Timestamp time = 0;
+    bool is_corrupt = false;
   };
 
   /// By offset.

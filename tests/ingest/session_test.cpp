@@ -148,6 +148,15 @@ TEST_F(SessionTest, LossToRetentionIsShownAndOutlivesARestart) {
   EXPECT_THAT(database_.values("_rejects", "reason"), ElementsAre(HasSubstr("5..9")));
 }
 
+TEST_F(SessionTest, ACorruptBatchIsNamedAndItsNeighboursAreRead) {
+  produce(0, 2);
+  topic_[0].entries[1].is_corrupt = true;
+  EXPECT_THAT(catch_up()[0].error, HasSubstr("offset 1 cannot be read: failed CRC32C"));
+  database_.crash();
+  EXPECT_THAT(database_.rows("t"), ElementsAre("0", "2"));
+  EXPECT_THAT(database_.values("_rejects", "reason"), ElementsAre(HasSubstr("offset 1")));
+}
+
 TEST_F(SessionTest, RetentionOfWhatWasReadIsNoLoss) {
   produce(1, 5);
   catch_up();

@@ -63,6 +63,20 @@ TEST_F(Keys, TheOldRowIsSeenUntilOneCommitSwitchesAll) {
   EXPECT_EQ(table()->snapshot()->segments[0].segment->row_count(), 2);
 }
 
+TEST_F(Keys, ALongUpdateHoldsUpNoJobOfAnotherTable) {
+  database_->create_table(log_table("other"));
+  put({row(1)});
+  put({row(2)}, "other");
+  table()->update([&](const SnapshotPtr&) {
+    // This table's commit and flush are due too, and would wait for the update for ever.
+    std::jthread([&] { pass(30s); }).join();
+    return Write();
+  });
+  EXPECT_EQ(table("other")->snapshot()->segments.at(0).phase, Phase::kDisk);
+  pass(1s);
+  EXPECT_EQ(table()->snapshot()->segments.at(0).phase, Phase::kDisk);
+}
+
 TEST_F(Keys, APatchSetsClearsAndKeepsValuesOfARowOnDisk) {
   put({row(1, 5, "a", "kept")});
   table()->flush();

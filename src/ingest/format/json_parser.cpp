@@ -315,7 +315,8 @@ error_code RowReader::read_object(json::object& object, int depth) {
     if (key.starts_with('$') && depth == 1 && (key == "$set" || key == "$inc" || key == "$delete"))
         [[unlikely]] {
       SIMDJSON_TRY(read_operator(key, field.value(), token));
-    } else if (key.starts_with('$') && depth == 1 && token.starts_with('{') && rows_.has_key()) {
+    } else if (key.starts_with('$') && depth == 1 && rows_.has_key() &&
+               (token.starts_with('{') || token.starts_with("true"))) {
       // As a field, a misspelt or unknown operator would replace the whole row.
       problem = fmt::format("{} is not $set, $inc or $delete", quoted_excerpt(key));
       SIMDJSON_TRY(copy_value(field.value(), 1));

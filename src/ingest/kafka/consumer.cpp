@@ -50,6 +50,10 @@ KafkaEvent::Kind kind_of(rd_kafka_resp_err_t status) {
       return KafkaEvent::Kind::kEnd;
     case RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET:
       return KafkaEvent::Kind::kOutOfRange;
+    case RD_KAFKA_RESP_ERR__BAD_MSG:
+    case RD_KAFKA_RESP_ERR__BAD_COMPRESSION:
+    case RD_KAFKA_RESP_ERR__NOT_IMPLEMENTED:
+      return KafkaEvent::Kind::kUnreadable;
     case RD_KAFKA_RESP_ERR_GROUP_AUTHORIZATION_FAILED:  // Only lag monitors miss the commits.
       return KafkaEvent::Kind::kNothing;
     case RD_KAFKA_RESP_ERR__FATAL:

@@ -31,6 +31,8 @@ struct KafkaEvent {
     kEnd,
     /// The partition does not have the offset that was asked for.
     kOutOfRange,
+    /// A batch at the message's offset is corrupt. librdkafka may go on after it.
+    kUnreadable,
     /// Something failed that librdkafka tries again by itself.
     kTrouble,
     /// The brokers or the topic are gone. What comes back may be another topic of the same name.

@@ -43,6 +43,8 @@ struct Partition {
   bool is_checking = false;
   /// Set while no message follows. Transaction markers can put it past `next_offset`.
   std::optional<std::int64_t> end;
+  /// The last corrupt batch, which librdkafka may report again and again.
+  std::optional<std::int64_t> unreadable_offset;
 };
 
 class Session {
@@ -184,6 +186,8 @@ class Session {
     Partition& partition = found->second;
     if (event.kind == Kind::kMessage) {
       take(event.message, partition);
+    } else if (event.kind == Kind::kUnreadable) {
+      note_unreadable(event, partition);
     } else if (event.kind == Kind::kOutOfRange) {
       find_range(found->first, event.reason);
     } else if (event.kind == Kind::kEnd && event.message.offset < partition.next_offset) {
@@ -209,6 +213,15 @@ class Session {
     partition.next_offset = message.offset + 1;
     partition.fingerprint = fingerprint_of(message);
     partition.end.reset();
+  }
+
+  void note_unreadable(const KafkaEvent& event, Partition& partition) {
+    const KafkaMessage& batch = event.message;
+    if (std::exchange(partition.unreadable_offset, batch.offset) != batch.offset) {
+      give_notice(batch.partition, fmt::format("the messages of the batch at offset {} cannot be "
+                                               "read: {}",
+                                               batch.offset, event.reason));
+    }
   }
 
   /// The offset that was asked for is before the partition's start, or past its end.
@@ -237,16 +250,20 @@ class Session {
                      *partitions_[id].next_offset - 1));
   }
 
-  /// The notice is stored in `_rejects` together with the new offset, so it outlives a restart.
   void jump(std::int32_t id, std::int64_t offset, const std::string& notice) {
     partitions_[id].next_offset = offset;
     partitions_[id].fingerprint = kNoFingerprint;
+    give_notice(id, notice);
+    assign();
+  }
+
+  /// It is stored in `_rejects` together with the offsets, so it outlives a restart.
+  void give_notice(std::int32_t id, const std::string& notice) {
     notices_.push_back(
         {.origin = fmt::format("kafka {} partition {}", definition_.config.topic, id),
          .reason = notice});
     write_batch();
     monitor_.set_notice(id, notice);
-    assign();
   }
 
   std::vector<table::SourceAdvance> advances() const {

@@ -47,6 +47,9 @@ std::optional<StoredTable> Catalog::pinned(const std::string& spelling) {
 
 std::optional<Relation> Catalog::resolve_exactly(const std::string& spelling) {
   if (!services_.scope.contains(spelling)) {
+    if (is_for_stored_query_ && spelling.starts_with('_')) {
+      services_.scope.require_unlimited("a view or table made from a system table");
+    }
     if (spelling == table::kRejectsTable) {
       return StoredTable{scoped_rejects(pinned(spelling)->snapshot, services_, *this)};
     }

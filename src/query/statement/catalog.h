@@ -34,6 +34,9 @@ class Catalog final : public NameResolver {
   void pin(table::SnapshotPtr snapshot) { pinned_.push_back({std::move(snapshot)}); }
   /// From now on, to use this view is an error: it is the one being replaced.
   void forbid_view(std::string spelling) { forbidden_view_ = std::move(spelling); }
+  /// For a query that will be stored. Others may run it with a wider scope, which would show them
+  /// more of the system tables; so from now on a limited scope may not use those.
+  void expect_stored_query() { is_for_stored_query_ = true; }
 
  private:
   std::vector<std::string> all_names() const;
@@ -47,6 +50,7 @@ class Catalog final : public NameResolver {
   /// However a statement spells a table, it sees one snapshot of it.
   std::vector<StoredTable> pinned_;
   std::optional<std::string> forbidden_view_;
+  bool is_for_stored_query_ = false;
 };
 
 }  // namespace hermod::query

@@ -86,6 +86,7 @@ void run(const sql::CreateTable& create, Execution& execution) {
       fail_taken(create.name, execution.catalog);
     }
   } else if (create.query != nullptr) {
+    execution.catalog.expect_stored_query();
     create_derived_table(create, execution);
   } else {
     execution.database().create_table(definition_of(create), create.if_not_exists
@@ -105,6 +106,7 @@ void run(const sql::CreateView& create, Execution& execution) {
     fail_taken(create.name, catalog);
   }
   catalog.forbid_view(existing.value_or(create.name.text));
+  catalog.expect_stored_query();
   const Plan proof_that_it_binds(*create.query, execution.plan_inputs());
   if (existing) {
     execution.database().replace_object(table::ObjectKind::kView, *existing, create.query_text);
@@ -171,6 +173,9 @@ void run(const sql::AddColumn& add, Execution& execution) {
 void run(const sql::SetTableOptions& set, Execution& execution) {
   const table::TablePtr table = execution.catalog.user_table(set.table);
   require_scope_for(set.options, execution);
+  // Two at once would each start from the same options, and one change would be lost.
+  static std::mutex setting_options;
+  const std::lock_guard lock(setting_options);
   table->set_options(changed_options(*table->definition(), set.options));
 }
 

@@ -25,7 +25,7 @@ struct LanePolicy {
 constexpr std::array<LanePolicy, 8> kPolicies = {{
     {JobKind::kCommit, "commit", 2, 0, seconds(1)},
     {JobKind::kFlush, "flush", 4, 0, seconds(2)},
-    {JobKind::kRamMerge, "ram merge", 1, 0, seconds(10)},
+    {JobKind::kRamMerge, "ram merge", 1, 5, seconds(10)},
     {JobKind::kDiskMerge, "disk merge", 1, 10, seconds(30)},
     {JobKind::kRebuild, "rebuild", 1, 10, seconds(30)},
     {JobKind::kRefresh, "refresh", 1, 10, seconds(30)},
