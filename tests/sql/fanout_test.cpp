@@ -76,7 +76,7 @@ std::size_t count_places_below(std::span<const proto::TablePart> parts, std::siz
   EXPECT_LE(subtrees.size(), levels_left > 0 ? fan_in : 0);
   std::size_t places = 0;
   for (const auto& subtree : subtrees) {
-    EXPECT_EQ(subtree.data(), parts.data() + places);
+    EXPECT_EQ(subtree.data(), parts.subspan(places).data());
     places += 1 + count_places_below(subtree.subspan(1), fan_in, levels_left - 1);
   }
   return places;

@@ -15,9 +15,8 @@ SECRET = "a-secret-of-some-length"
 
 
 class Nodes(ClusterTest):
-    def test_a_few_faults_on_hdfs_lose_and_double_nothing(self):
-        storage = self.enterContext(hdfs_storage())
-        self.cluster = self.enterContext(Cluster(self.zookeeper, storage, timeout=2))
+    def test_a_few_faults_lose_and_double_nothing(self):
+        self.cluster = self.enterContext(Cluster(self.zookeeper, timeout=2))
         self.assertIn("4 faults", cluster_faults.run(self.cluster, 4, SEED))
 
     def test_a_rolling_restart_waits_for_no_timeout(self):
@@ -48,21 +47,21 @@ class Nodes(ClusterTest):
             turns = writer.result()
         self.assertEqual(nodes[0].rows(SUMMARY), [[60, turns, turns]])
 
-    def test_an_owner_that_is_cut_off_serves_nothing_stale(self):
-        [a] = self.start_cluster("a", timeout=2)
+    def test_an_owner_that_is_cut_off_serves_nothing_stale_from_hdfs(self):
+        a, c = self.start_cluster("ac", storage=self.enterContext(hdfs_storage()), timeout=2)
         cable = self.enterContext(Cable(self.zookeeper.port))
         b = self.cluster.join("b", zookeeper_port=cable.port)
         a.rows(COUNTERS)
-        wait_until_spread(a, "t", [a, b])
+        wait_until_spread(a, "t", [a, b, c])
         b.insert("t", INCREMENTS)
         cable.plugged.clear()
-        wait_until_spread(a, "t", [a])
+        wait_until_spread(a, "t", [a, c])
         a.insert("t", INCREMENTS)
         a.rows("DELETE FROM t WHERE id >= 30")
         self.assertIn("ZooKeeper", b.request("GET", "/readyz").error(503)["message"])
         self.assertIn("ZooKeeper", b.ask(SUMMARY).error(503)["message"])
         cable.plugged.set()
-        wait_until_spread(a, "t", [a, b])
+        wait_until_spread(a, "t", [a, b, c])
         self.expect_soon(b, SUMMARY, [[30, 2, 2]])
 
     def test_only_nodes_with_the_secret_get_in(self):
