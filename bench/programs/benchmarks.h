@@ -9,6 +9,7 @@ namespace hermod::bench {
 
 void run_kafka();
 void run_updates();
+void run_replaced();
 void run_restart();
 void run_tables();
 void run_idle();

@@ -22,6 +22,7 @@ std::chrono::seconds overload_length = std::chrono::minutes(10);
 constexpr std::array kBenchmarks = {
     Benchmark{"kafka", hermod::bench::run_kafka},
     Benchmark{"updates", hermod::bench::run_updates},
+    Benchmark{"replaced", hermod::bench::run_replaced},
     Benchmark{"restart", hermod::bench::run_restart},
     Benchmark{"tables", hermod::bench::run_tables},
     Benchmark{"idle", hermod::bench::run_idle},

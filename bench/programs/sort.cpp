@@ -147,6 +147,11 @@ void measure_orders(Embedded& database) {
   report_against_external(database, "index-order: by price",
                           "SELECT price, product_id, order_datetime FROM orders ORDER BY price",
                           OrderStrategy::kIndexOrder);
+  const double reading = best_seconds(kRuns, [&] {
+    database.query("SELECT price, product_id, order_datetime FROM orders", database.settings(),
+                   [](const Batch&) {});
+  });
+  report("  the same columns in no order, which no sort can beat", reading * 1000, "ms");
   database.execute("DROP TABLE orders");
 }
 

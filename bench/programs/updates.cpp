@@ -164,7 +164,9 @@ double median_seconds(Connection& connection, std::string_view query) {
   return percentile(times, 50);
 }
 
-void measure_queries_after_replacing() {
+}  // namespace
+
+void run_replaced() {
   constexpr std::size_t kKeys = 5'000'000;
   constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kQueries = {{
       {"filter", "SELECT count(*) FROM t WHERE kind = 'kind-3' AND hits > 5"},
@@ -189,8 +191,6 @@ void measure_queries_after_replacing() {
   }
 }
 
-}  // namespace
-
 void run_updates() {
   Dice dice(2);
   // Hot keys lie all over the table, as real ones do.
@@ -203,8 +203,6 @@ void run_updates() {
   constexpr std::size_t kEntities = 10'000'000;
   const auto any_key = [&](std::size_t) { return dice() % kEntities; };
   race("upserts on 10 million uniform keys", kEntities, kUpsert, draw_rows(2'000'000, any_key));
-
-  measure_queries_after_replacing();
 }
 
 }  // namespace hermod::bench
