@@ -1,15 +1,18 @@
-"""Makes the data directory that test_formats.py reads. `./dev fixture` runs it.
+"""Makes the data directory and the storage that test_formats.py reads. `./dev fixture` runs it.
 
 Once a format is released its directory must never change: a new format gets another beside it.
 """
 
 import shutil
+import subprocess
 import tempfile
 from pathlib import Path
 
-from .support import Server, lines
+from .support import BUILD, Broker, Server, hermod, lines, wait_for
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
+STORAGE_FIXTURE = FIXTURE.with_name("format-1-storage")
+PAGES = "CREATE TABLE pages (id BIGINT PRIMARY KEY, title TEXT)"
 
 
 def event(n):
@@ -32,6 +35,30 @@ def write_what_is_flushed(server):
     server.rows("CREATE VIEW errors AS SELECT * FROM events WHERE level = 'error'")
 
 
+def write_what_is_arranged(server):
+    server.rows("CREATE INDEX by_ratio ON events (ratio DESC) INCLUDE (n)")
+    server.rows("CREATE TABLE best TIER BY units DESC INTO 2 AS SELECT item, units FROM stock")
+    server.rows("INSERT INTO stock VALUES ('east', 3, 5, 'in the second generation')")
+    server.rows("REFRESH TABLE best")
+    server.rows("DELETE FROM stock WHERE shop = 'east'")
+
+
+def read_from_kafka(server):
+    with subprocess.Popen([BUILD / "tests/kafka_broker"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE) as process:
+        try:
+            broker = Broker(process)
+            broker.tell("topic feed 1")
+            broker.send("feed", lines({"n": n} for n in range(3)))
+            server.rows("CREATE TABLE fed (n BIGINT)")
+            server.rows("CREATE SOURCE feed INTO fed "
+                        f"FROM KAFKA (brokers = '{broker.address}', topic = 'feed')")
+            wait_for(lambda: server.value("SELECT count(*) FROM fed") == 3, "the messages")
+            server.rows("PAUSE SOURCE feed")
+        finally:
+            process.kill()
+
+
 def write_what_is_replayed(server):
     server.insert("events", [{**event(2100), "late": "a new column"}])
     server.send("stock", lines([
@@ -42,20 +69,48 @@ def write_what_is_replayed(server):
     ]), {"Idempotency-Key": "first"}).json()
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        server = Server(Path(folder))
+def make_data_directory(folder):
+    server = Server(folder)
+    server.start()
+    try:
+        write_what_is_flushed(server)
+        write_what_is_arranged(server)
+        read_from_kafka(server)
+        server.stop()
         server.start()
-        try:
-            write_what_is_flushed(server)
-            server.stop()
-            server.start()
-            server.rows("CREATE TABLE empty (n BIGINT)")
-            write_what_is_replayed(server)
-        finally:
-            server.discard()
-        shutil.rmtree(FIXTURE, ignore_errors=True)
-        shutil.copytree(server.data, FIXTURE)
+        server.rows("CREATE TABLE empty (n BIGINT)")
+        write_what_is_replayed(server)
+    finally:
+        server.discard()
+    return server.data
+
+
+def make_storage(folder):
+    """An offloaded table with a deleted row, and an offline build."""
+    storage = folder / "storage"
+    storage.mkdir()
+    server = Server(folder, "--storage", storage.as_uri())
+    server.start()
+    try:
+        server.rows("CREATE TABLE archive (id BIGINT PRIMARY KEY, note TEXT)")
+        server.rows("INSERT INTO archive VALUES (1, 'long ago'), (2, 'deleted'), (3, 'not long')")
+        server.rows("OFFLOAD TABLE archive")
+        server.rows("DELETE FROM archive WHERE id = 2")
+        server.rows("OFFLOAD TABLE archive")
+        server.stop()
+    finally:
+        server.discard()
+    (folder / "pages.sql").write_text(PAGES)
+    hermod("build", "--ddl", folder / "pages.sql", "--storage", storage.as_uri(), "--name", "site",
+           "--part", "0", "-", stdin=lines([{"id": 7, "title": "Front page"}])).check_returncode()
+    return storage
+
+
+def main():
+    for make, fixture in [(make_data_directory, FIXTURE), (make_storage, STORAGE_FIXTURE)]:
+        with tempfile.TemporaryDirectory() as folder:
+            # This fails if it exists.
+            shutil.copytree(make(Path(folder)), fixture)
 
 
 if __name__ == "__main__":

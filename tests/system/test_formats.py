@@ -1,8 +1,8 @@
-"""Today's program reads the data directory that make_fixture.py once wrote."""
+"""Today's program reads the data directory and the storage that make_fixture.py once wrote."""
 
 import shutil
 
-from .make_fixture import FIXTURE, event
+from .make_fixture import FIXTURE, PAGES, STORAGE_FIXTURE, event
 from .support import Server, SystemTest, hermod
 
 EVENTS = [event(n) for n in range(100, 2101)]
@@ -18,6 +18,10 @@ ANSWERS = {
     "SELECT * FROM stock ORDER BY shop, item":
         [["north", 1, 10, "kept"], ["north", 2, 25, "added to"], ["west", 1, 50, None]],
     "SELECT table_name, raw FROM _rejects": [["stock", '{"shop": "no item"}']],
+    "SELECT n FROM events ORDER BY ratio DESC LIMIT 2": [[2100], [2099]],
+    "SELECT units FROM best ORDER BY units DESC": [[40], [20], [10], [5]],
+    "SELECT DISTINCT tier FROM _segments WHERE table_name = 'best' ORDER BY 1": [[1], [2]],
+    "SELECT name, topic, next_offset, state FROM _sources": [["feed", "feed", 3, "paused"]],
     "SELECT count(*) FROM empty": [[0]],
 }
 
@@ -44,6 +48,22 @@ class FormatTest(SystemTest):
                                      for shop in ("north", "south", "west")])
         self.assertEqual(self.server.rows("SELECT units FROM stock WHERE item = 1 ORDER BY shop"),
                          [[11], [1], [51]])
+
+    def test_its_index_and_its_generation_before_are_still_there(self):
+        self.start()
+        plan = self.server.rows("EXPLAIN SELECT n FROM events ORDER BY ratio DESC")
+        self.assertIn("index-order", str(plan))
+        self.server.rows("ROLLBACK TABLE best")
+        self.assertEqual(self.server.rows("SELECT units FROM best ORDER BY 1"), [[10], [20], [40]])
+
+    def test_its_storage_is_adopted_and_its_build_attached(self):
+        storage = shutil.copytree(STORAGE_FIXTURE, self.folder / "storage")
+        server = self.start_server("--storage", storage.as_uri())
+        self.assertEqual(server.rows("SELECT * FROM archive ORDER BY id"),
+                         [[1, "long ago"], [3, "not long"]])
+        server.rows(PAGES)
+        server.rows("ATTACH 'site' TO TABLE pages")
+        self.assertEqual(server.rows("SELECT id FROM pages WHERE match(title, 'front')"), [[7]])
 
     def test_it_passes_the_check(self):
         result = hermod("check", "--data", self.server.data)
