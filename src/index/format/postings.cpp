@@ -34,16 +34,54 @@ void put_packed(std::span<const std::uint32_t> values, std::uint32_t width, Byte
 
 /// Calls visit(index, value) for each value that put_packed wrote after the width.
 template <typename Visitor>
-void unpack(ByteReader& reader, std::uint32_t count, std::uint32_t width, Visitor&& visit) {
+[[gnu::always_inline]] inline void unpack(ByteReader& reader, std::uint32_t count,
+                                          std::uint32_t width, Visitor visit) {
   if (width > 32) {
     fail(ErrorCode::kDamagedData, "stored postings have an impossible width");
   }
   const char* bytes = reader.bytes(packed_bytes(count, width)).data();
   const std::uint64_t mask = (std::uint64_t{1} << width) - 1;
-  for (std::uint32_t index = 0, bit = 0; index < count; ++index, bit += width) {
+  std::uint32_t index = 0;
+  std::uint32_t bit = 0;
+  // A word that is loaded from any bit's byte has 57 bits from that one on.
+  constexpr std::uint32_t kValuesPerWord = 4;
+  for (; width * kValuesPerWord <= 57 && index + kValuesPerWord <= count; index += kValuesPerWord) {
+    std::uint64_t word = load<std::uint64_t>(bytes + bit / 8) >> (bit % 8);
+#pragma GCC unroll 4
+    for (std::uint32_t place = 0; place < kValuesPerWord; ++place, word >>= width) {
+      visit(index + place, static_cast<std::uint32_t>(word & mask));
+    }
+    bit += kValuesPerWord * width;
+  }
+  for (; index < count; ++index, bit += width) {
     const std::uint64_t word = load<std::uint64_t>(bytes + bit / 8);
     visit(index, static_cast<std::uint32_t>((word >> (bit % 8)) & mask));
   }
+}
+
+/// Fills `rows` with those that follow `row`. Returns the last, which damage may put past 2^32.
+std::uint64_t unpack_gaps(ByteReader& reader, std::uint64_t row, std::uint32_t width,
+                          std::span<RowNumber> rows) {
+  unpack(reader, static_cast<std::uint32_t>(rows.size()), width,
+         [&](std::uint32_t index, std::uint32_t gap) {
+           row += gap;
+           rows[index] = static_cast<RowNumber>(row);
+         });
+  return row;
+}
+
+/// The rows rise, and lie in one block. A word is gathered in a register, not in memory.
+RowMask mask_of(std::span<const RowNumber> rows) {
+  RowMask mask;
+  std::uint64_t word = 0;
+  std::uint32_t last_number = 0;
+  for (const RowNumber row : rows) {
+    const std::uint32_t number = row % kBlockRows / 64;
+    word = (word & -std::uint64_t{number == last_number}) | std::uint64_t{1} << (row % 64);
+    mask.words[number] = word;
+    last_number = number;
+  }
+  return mask;
 }
 
 void put_bitmap(std::span<const Occurrence> chunk, RowNumber origin, std::size_t size, Bytes& out) {
@@ -187,10 +225,7 @@ void PostingCursor::load_chunk(std::uint32_t chunk) {
   bitmap_ = has_rows_ ? std::string_view() : reader.rest();
   if (has_rows_) {
     rows_[0] = first_row_;
-    unpack(reader, size_ - 1, width, [&](std::uint32_t index, std::uint32_t gap) {
-      row += gap;
-      rows_[index + 1] = static_cast<RowNumber>(row);
-    });
+    row = unpack_gaps(reader, row, width, {rows_.data() + 1, size_ - 1});
     last_row_ = static_cast<RowNumber>(row);
     after_rows_ = reader.rest();
   }
@@ -231,9 +266,10 @@ void PostingCursor::load_positions() {
   }
   const auto least = static_cast<std::uint32_t>(reader.varint());
   const std::uint8_t width = size_ == 1 ? 0 : reader.fixed<std::uint8_t>();
-  unpack(reader, size_, width, [&](std::uint32_t index, std::uint32_t distance) {
-    positions_[index] = least + distance;
-  });
+  unpack(reader, size_, width,
+         [least, positions = positions_.data()](std::uint32_t index, std::uint32_t distance) {
+           positions[index] = least + distance;
+         });
   has_positions_ = true;
 }
 
@@ -263,14 +299,22 @@ void PostingCursor::for_each_chunk_in(BlockNumber block, Visitor&& visit) {
   }
 }
 
+std::span<const RowNumber> PostingCursor::listed_rows(RowNumber begin, RowNumber end) const {
+  // A search with no branch to mispredict.
+  const auto first_from = [this](RowNumber row) {
+    const RowNumber* found = rows_.data();
+    for (std::uint32_t count = size_; count > 1; count -= count / 2) {
+      found += static_cast<std::size_t>(found[count / 2 - 1] < row) * (count / 2);
+    }
+    return found + (*found < row ? 1 : 0);
+  };
+  return {first_from(begin), first_from(end)};
+}
+
 void PostingCursor::add_rows(BlockNumber block, RowMask& rows) {
   for_each_chunk_in(block, [&](RowNumber begin, RowNumber end) {
     if (bitmap_.empty()) {
-      const RowNumber* stop = rows_.data() + size_;
-      const RowNumber* row = std::lower_bound(std::as_const(rows_).data(), stop, begin);
-      for (; row < stop && *row < end; ++row) {
-        rows.set(*row - begin);
-      }
+      rows |= mask_of(listed_rows(begin, end));
       return;
     }
     const std::uint32_t last_word = std::min(last_row_, end - 1) / 64;
@@ -286,11 +330,12 @@ void PostingCursor::add_occurrences(BlockNumber block, const RowMask& wanted,
   for_each_chunk_in(block, [&](RowNumber begin, RowNumber end) {
     list_bitmap_rows();
     load_positions();
-    Occurrence* next = out.extend(size_);
-    std::size_t index = std::lower_bound(rows_.data(), rows_.data() + size_, begin) - rows_.data();
-    for (; index < size_ && rows_[index] < end; ++index) {
-      *next = occurrence_at(rows_[index], positions_[index]);
-      next += wanted.test(rows_[index] - begin) ? 1 : 0;
+    const std::span<const RowNumber> rows = listed_rows(begin, end);
+    const std::uint32_t* position = positions_.data() + (rows.data() - rows_.data());
+    Occurrence* next = out.extend(rows.size());
+    for (const RowNumber row : rows) {
+      *next = occurrence_at(row, *position++);
+      next += wanted.test(row % kBlockRows) ? 1 : 0;
     }
     out.resize(next - out.data());
   });

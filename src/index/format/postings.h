@@ -75,6 +75,8 @@ class PostingCursor {
   void for_each_chunk_in(BlockNumber block, Visitor&& visit);
   void load_chunk(std::uint32_t chunk);
   void list_bitmap_rows();
+  /// Those of the loaded chunk from `begin` to before `end`.
+  std::span<const RowNumber> listed_rows(RowNumber begin, RowNumber end) const;
   void load_positions();
 
   std::uint32_t row_count_;
