@@ -42,6 +42,11 @@ void fit_allocator_to(std::size_t ceiling_bytes) {
   }
 }
 
+void release_free_pages() {
+  const std::string command = fmt::format("arena.{}.purge", MALLCTL_ARENAS_ALL);
+  mallctl(command.c_str(), nullptr, nullptr, nullptr, 0);
+}
+
 void release_thread_cache() {
   mallctl("thread.tcache.flush", nullptr, nullptr, nullptr, 0);
 }
@@ -52,6 +57,7 @@ void release_thread_cache() {
 
 void hermod::app::tune_allocator() {}
 void hermod::app::fit_allocator_to(std::size_t /*ceiling_bytes*/) {}
+void hermod::app::release_free_pages() {}
 void hermod::app::release_thread_cache() {}
 
 #endif

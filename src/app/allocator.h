@@ -11,6 +11,9 @@ void tune_allocator();
 /// query most of its page faults. They are outside every budget, so a low ceiling cannot afford it.
 void fit_allocator_to(std::size_t ceiling_bytes);
 
+/// Returns every free page to the system.
+void release_free_pages();
+
 /// Gives up the free blocks that the calling thread keeps at hand, which add up over many idle
 /// ones.
 void release_thread_cache();

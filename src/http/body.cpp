@@ -30,6 +30,7 @@ class Waiter {
   ~Waiter() { --count_; }
 
   bool has_place() const { return has_place_; }
+  static bool any() { return count_ > 0; }
 
  private:
   static constexpr int kMaxWaiters = 32;
@@ -129,6 +130,10 @@ class BodyReader {
 };
 
 }  // namespace
+
+bool bodies_wait_for_memory() {
+  return Waiter::any();
+}
 
 Body read_body(Request& request, const BodyLimit& limit, MemoryBudget& budget) {
   return BodyReader(request, limit, budget).read();

@@ -31,4 +31,7 @@ Body read_body(Request& request, const BodyLimit& limit, MemoryBudget& budget);
 /// The same, within the limit on a body of rows.
 Body read_rows(Request& request, MemoryBudget& budget);
 
+/// Whether any request of the process is being kept waiting for room.
+bool bodies_wait_for_memory();
+
 }  // namespace hermod::http

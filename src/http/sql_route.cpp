@@ -17,7 +17,7 @@ namespace {
 
 /// A smaller result is sent whole, so that an error anywhere in it still gets its own status.
 constexpr std::size_t kChunkBytes = 256 << 10;
-constexpr std::chrono::seconds kLongestWaitForTurn{1};
+constexpr std::chrono::seconds kLongestWaitForTurn{3};
 constexpr BodyLimit kStatementLimit = {
     .bytes = sql::kMaxStatementBytes,
     .subject = "a statement",
@@ -77,7 +77,7 @@ class QueryTimer {
 /// The system shares the cores out by thread, so a crowd of readers would leave the few threads
 /// that index and flush next to nothing, just when they are behind.
 std::optional<Turnstile::Turn> yield_to_waiting_writes(Backend& backend) {
-  if (backend.row_memory.used() < backend.row_memory.limit() / 2) {
+  if (!bodies_wait_for_memory() && backend.row_memory.used() < backend.row_memory.limit() / 2) {
     return std::nullopt;
   }
   return std::optional<Turnstile::Turn>(std::in_place, backend.busy_statements,

@@ -27,6 +27,17 @@ TEST(Turnstile, LetsEveryoneInButNoMoreThanItsPlacesAtOnce) {
   }
 }
 
+TEST(Turnstile, APlaceRestsForTwiceItsLastTurn) {
+  Turnstile turnstile(1);
+  {
+    const Turnstile::Turn first(turnstile, 1h);
+    std::this_thread::sleep_for(10ms);
+  }
+  const auto started = std::chrono::steady_clock::now();
+  const Turnstile::Turn second(turnstile, 1h);
+  EXPECT_GE(std::chrono::steady_clock::now() - started, 20ms);
+}
+
 TEST(Turnstile, ThoseInsideOnlyDelayTheOthers) {
   Turnstile turnstile(1);
   const Turnstile::Turn stays(turnstile, 1h);

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "app/serve/ceiling_watch.h"
 #include "app/serve/config.h"
 #include "base/memory_budget.h"
 #include "base/thread_pool.h"
@@ -37,6 +38,7 @@ class Node {
 
   const Config config_;
   MemoryPlan memory_;
+  CeilingWatch ceiling_watch_{*config_.memory_bytes, memory_.total};
   /// Part of the ingest budget, so that waiting bodies leave room for decoding them.
   MemoryBudget body_memory_;
   ThreadPool threads_;

@@ -105,12 +105,12 @@ std::vector<RowMap> merge_segments(std::span<const MergeInput> inputs,
 
 std::size_t merge_memory(std::span<const MergeInput> inputs) {
   // The row maps and the sort that makes them, or one column as slots; and the largest section,
-  // which is built in memory and is at most what the inputs hold.
+  // which is at most what the inputs hold, and is built in a buffer that doubles.
   constexpr std::size_t kBytesPerRow = 36;
   std::size_t bytes = 0;
   for (const MergeInput& input : inputs) {
     const Segment& segment = input.segment;
-    bytes += segment.row_count() * kBytesPerRow + segment.file()->file_size();
+    bytes += segment.row_count() * kBytesPerRow + 2 * segment.file()->file_size();
     if (segment.copy_count() > 0) {
       bytes += segment.row_count() * kSortedCopyBytesPerRow;
     }

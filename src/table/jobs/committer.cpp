@@ -182,11 +182,12 @@ std::vector<SegmentEntry> Committer::build_segments(const WriteBuffer& sealed) {
                        .phase = Phase::kRam});
     rows += build.rows;
   }
-  if (rows >= kBulkRows) {
+  if (rows >= kBulkRows || sealed.bytes >= environment_.pressure.full_buffer_bytes()) {
     environment_.pressure.note_bulk_commit();
   }
   Reservation working_memory(environment_.memory.total);
-  working_memory.force_resize(sealed.bytes);
+  // Each word of a text is held as an id and as an occurrence, which take twice its bytes.
+  working_memory.force_resize(2 * sealed.bytes);
   // Waking other threads costs more than a small build.
   const Workers workers = rows < index::kBlockRows ? Workers() : Workers(environment_.threads);
   workers.for_each(builds.size(), [&](std::size_t task, std::size_t) {

@@ -18,8 +18,12 @@ std::vector<index::MergeInput> inputs_of(std::span<const SegmentEntry> entries) 
 }  // namespace
 
 MergeLimits merge_limits(const Environment& environment, Phase phase) {
-  return {.rows = phase == Phase::kRam ? kMaxRamMergeRows : kMaxDiskMergeRows,
-          .memory = environment.memory.jobs.limit()};
+  const std::size_t memory = environment.memory.jobs.limit();
+  if (phase == Phase::kRam) {
+    // Several of these may run beside one on disk, and their outputs stay in memory.
+    return {.rows = kMaxRamMergeRows, .memory = memory / 4};
+  }
+  return {.rows = kMaxDiskMergeRows, .memory = memory};
 }
 
 std::size_t memory_to_merge(std::span<const SegmentEntry> inputs) {
