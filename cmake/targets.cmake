@@ -17,6 +17,11 @@ if(HERMOD_SANITIZER)
   add_link_options(-fsanitize=${HERMOD_SANITIZER})
 endif()
 
+add_library(c11_threads OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/cmake/c11_threads.cpp)
+if(HERMOD_SANITIZER STREQUAL thread)
+  link_libraries(c11_threads)
+endif()
+
 if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
   # Lets ccache see that a source uses a precompiled header.
   add_compile_options(-fpch-preprocess)

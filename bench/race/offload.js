@@ -47,7 +47,8 @@ const withService = (name, use) =>
     });
     const exited = once(service, "exit");
     try {
-      for await (const url of createInterface(service.stdout)) return await use(STORAGES[name](url));
+      for await (const url of createInterface(service.stdout))
+        return await use(STORAGES[name](url));
       throw new Error(`${name} did not start`);
     } finally {
       service.kill();
@@ -116,7 +117,9 @@ async function compare(name, local, variables) {
   /** @type {Record<string, Record<string, number>>} */
   const table = {};
   for (const [label, sql] of queries) {
-    table[label] = await withNewServer(variables, (server) => measureCold(server, sql, Number(stored)));
+    table[label] = await withNewServer(variables, (server) =>
+      measureCold(server, sql, Number(stored)),
+    );
   }
   await withNewServer(variables, async (remote) => {
     for (const [label, sql] of queries) {
