@@ -13,7 +13,7 @@ set(patterns
     index/*.cpp index/format/*.cpp index/search/*.cpp index/write/*.cpp
     ingest/format/csv_*.cpp ingest/format/json_*.cpp ingest/format/line_pattern.cpp
     ingest/format/logfmt_*.cpp ingest/format/text_*.cpp ingest/format/transcoder.cpp ingest/row/*.cpp
-    sort/key_packer.cpp sort/order*.cpp sort/words.cpp
+    sort/key_*.cpp sort/order*.cpp sort/words.cpp
     storage/block_cache.cpp storage/paged_file.cpp wal/doclist_codec.cpp wal/frame.cpp)
 list(TRANSFORM patterns PREPEND ${PROJECT_SOURCE_DIR}/src/)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
