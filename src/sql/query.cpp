@@ -200,7 +200,10 @@ void accept_limit(Cursor& in, Query& query) {
   }
   query.limit = read_expression(in);
   if (!query.offset && in.accept(",")) {
-    query.offset = std::exchange(query.limit, read_expression(in));
+    query.offset = std::exchange(query.limit, std::nullopt);
+    if (!in.accept("ALL")) {
+      query.limit = read_expression(in);
+    }
   }
 }
 

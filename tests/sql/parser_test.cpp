@@ -220,6 +220,10 @@ TEST(Parser, LongChainsStayFlat) {
   EXPECT_EQ(chain.selects[0].from[0].subquery->selects.size(), kLinks + 1);
 }
 
+TEST(Parser, AllIsNoLimitAfterAnOffsetToo) {
+  EXPECT_EQ(to_sql(parse_query("SELECT 1 LIMIT 2, ALL")), "SELECT 1 OFFSET 2");
+}
+
 TEST(Parser, ADamagedQueryIsRefusedOrPrintsBackStably) {
   const std::string_view sound =
       "WITH w AS (SELECT a.b, -1.5 x FROM t) SELECT DISTINCT count(*) FILTER (WHERE a NOT IN (1, "
@@ -235,7 +239,8 @@ TEST(Parser, ADamagedQueryIsRefusedOrPrintsBackStably) {
   std::size_t accepted = 0;
   for (int round = 0; round < 2000; ++round) {
     std::vector<std::string_view> damaged = tokens;
-    damaged[random() % tokens.size()] = random() % 4 == 0 ? "" : tokens[random() % tokens.size()];
+    const std::size_t place = random() % tokens.size();
+    damaged[place] = random() % 4 == 0 ? "" : tokens[random() % tokens.size()];
     std::string text;
     for (const std::string_view token : damaged) {
       text += fmt::format("{} ", token);
