@@ -317,6 +317,9 @@ void append_rows(std::string_view request, Encoding encoding, Bytes& out) {
     RequestReader<WireMember>(out).read(WireMember(request));
     return;
   }
+  if (request.empty()) {
+    fail(ErrorCode::kBadRequest, "an OTLP logs request in JSON cannot be empty");
+  }
   simdjson::dom::parser parser;
   simdjson::dom::element root;
   if (const simdjson::error_code failure = parser.parse(request.data(), request.size()).get(root)) {
