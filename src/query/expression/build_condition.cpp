@@ -85,7 +85,7 @@ ExpressionPtr make_is_null(ExpressionPtr operand) {
 }
 
 ExpressionPtr make_like(ExpressionPtr operand, LikePattern pattern) {
-  operand = searchable(std::move(operand), "LIKE");
+  operand = searchable(operand, "LIKE");
   if (pattern.shape() == LikePattern::Shape::kWhole) {
     const std::string& piece = pattern.pieces()[0];
     // Only a column: in `x::TEXT`, as elsewhere in SQL, TEXT is just a string.
@@ -107,7 +107,7 @@ ExpressionPtr make_like(ExpressionPtr operand, LikePattern pattern) {
 
 ExpressionPtr make_match(std::vector<ExpressionPtr> texts, std::string query) {
   for (ExpressionPtr& text : texts) {
-    text = searchable(std::move(text), "match()");
+    text = searchable(text, "match()");
   }
   const auto search = std::make_shared<const index::SearchQuery>(index::SearchQuery::parse(query));
   return finish_node(
