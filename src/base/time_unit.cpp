@@ -181,6 +181,11 @@ std::string Interval::to_string() const {
   return text;
 }
 
+std::optional<std::int64_t> parse_duration(std::string_view text) {
+  const std::optional<Interval> interval = Interval::parse(text);
+  return interval ? interval->fixed_length() : std::nullopt;
+}
+
 std::optional<Timestamp> add_interval(Timestamp time, const Interval& interval) {
   std::optional<Timestamp> moved = time;
   if (interval.months != 0) {

@@ -50,6 +50,9 @@ struct Interval {
   bool operator==(const Interval&) const = default;
 };
 
+/// The fixed length, in nanoseconds, of an interval as Interval::parse() reads it.
+std::optional<std::int64_t> parse_duration(std::string_view text);
+
 /// In UTC. A month after 31 January is the end of February. Nothing if it is out of range.
 std::optional<Timestamp> add_interval(Timestamp time, const Interval& interval);
 

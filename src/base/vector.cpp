@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/encoding.h"
-
 namespace hermod {
 namespace {
 
@@ -50,10 +48,6 @@ Vector Vector::repeated(const Value& value, std::size_t size) {
     vector.data_->nulls.resize(size, 1);
   }
   return vector;
-}
-
-std::int64_t Vector::slot_at(std::size_t row) const {
-  return load<std::int64_t>(data_->values.data() + row * sizeof(std::int64_t));
 }
 
 Value Vector::value_at(std::size_t row) const {

@@ -60,7 +60,9 @@ class Vector {
   /// they are the bounds of the whole column.
   const std::optional<KeyRange>& bounds() const { return data_->bounds; }
 
-  std::int64_t slot_at(std::size_t row) const;
+  std::int64_t slot_at(std::size_t row) const { return values<std::int64_t>()[row]; }
+  /// Of a number or a time.
+  OrderedKey key_at(std::size_t row) const { return key_of_slot(type_, slot_at(row)); }
   /// Flat or labelled. The bytes live as long as any copy of this vector.
   std::string_view string_at(std::size_t row) const {
     if (dictionary() == nullptr) {

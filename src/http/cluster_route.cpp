@@ -10,7 +10,6 @@ constexpr BodyLimit kCallLimit = {.bytes = std::size_t{1} << 30,
                                   .subject = "what a statement changes in one shard",
                                   .cure = "split it into several with WHERE"};
 
-constexpr std::string_view kProtobufType = "application/x-protobuf";
 /// A node reads the rows of others only after its own. If it gives up, it closes the connection.
 constexpr std::chrono::hours kPatienceWithNodes{1};
 

@@ -14,7 +14,6 @@ namespace {
 
 using ingest::otlp::Encoding;
 
-constexpr std::string_view kProtobufType = "application/x-protobuf";
 constexpr std::string_view kDefaultTable = "otel_logs";
 
 std::string varint(std::uint64_t value) {

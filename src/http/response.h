@@ -10,6 +10,7 @@
 namespace hermod::http {
 
 inline constexpr std::string_view kJsonType = "application/json";
+inline constexpr std::string_view kProtobufType = "application/x-protobuf";
 inline constexpr std::string_view kNdjsonType = "application/x-ndjson";
 inline constexpr std::string_view kTextType = "text/plain; charset=utf-8";
 

@@ -1,5 +1,6 @@
 #include "http/result_format.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
@@ -88,11 +89,12 @@ class NdjsonFormat final : public ResultFormat {
   void begin(std::span<const ResultColumn> columns, std::string&) override {
     keys_.clear();
     absl::flat_hash_set<std::string> taken;
+    absl::flat_hash_map<std::string, int> repeats;
     for (const ResultColumn& column : columns) {
       // A reader keeps one value a key, so a repeated name is numbered.
       std::string name = column.name;
-      for (int repeat = 1; !taken.insert(name).second; ++repeat) {
-        name = fmt::format("{}_{}", column.name, repeat);
+      while (!taken.insert(name).second) {
+        name = fmt::format("{}_{}", column.name, ++repeats[column.name]);
       }
       std::string key;
       append_json_string(name, key);

@@ -25,9 +25,7 @@ constexpr std::int64_t kMaxTimeout = 365 * kOneDay;
 }
 
 std::chrono::nanoseconds parse_timeout(const std::string& value) {
-  const std::optional<Interval> interval =
-      Interval::parse(parse_double(value) ? value + "s" : value);
-  const std::int64_t length = interval ? interval->fixed_length().value_or(0) : 0;
+  const std::int64_t length = parse_duration(parse_double(value) ? value + "s" : value).value_or(0);
   if (length <= 0) {
     fail_value("timeout", value, "a time such as 500ms, 30s or 5m");
   }

@@ -68,9 +68,8 @@ std::unique_ptr<query::Tail> open_tail(const Exchange& exchange) {
   if (!table) {
     fail(ErrorCode::kBadRequest, "name the table to follow, as in /v1/tail?table=logs");
   }
-  return exchange.backend.engine.tail(
-      *table, request.option("where").value_or(""),
-      {.access = query::Access::kRead, .scope = exchange.caller.scope});
+  return exchange.backend.engine.tail(*table, request.option("where").value_or(""),
+                                      {.scope = exchange.caller.scope});
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "index/format/numbers.h"
+#include "sort/bisect.h"
 
 namespace hermod::index {
 namespace {
@@ -96,9 +97,9 @@ Segment::~Segment() = default;
 
 const proto::Column* Segment::find(ColumnId column) const {
   const auto& columns = footer_->columns();
-  const auto position = static_cast<int>(first_not(columns.size(), [&](std::uint32_t index) {
-    return columns[static_cast<int>(index)].id() < column;
-  }));
+  const auto position = static_cast<int>(sort::first_failing<std::uint32_t>(
+      0, columns.size(),
+      [&](std::uint32_t index) { return columns[static_cast<int>(index)].id() < column; }));
   return position < columns.size() && columns[position].id() == column ? &columns[position]
                                                                        : nullptr;
 }

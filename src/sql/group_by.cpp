@@ -101,6 +101,9 @@ void read_group_by(Cursor& in, Select& select) {
   } while (accept_list_comma(in));
   if (sets.size() > 1) {
     select.grouping_sets = std::move(sets);
+  } else if (select.group_by.empty()) {
+    // Any HAVING makes one group of all rows, as `GROUP BY ()` does.
+    select.having = literal(Value::boolean(true), select.position);
   }
 }
 

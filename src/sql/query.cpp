@@ -153,7 +153,7 @@ NamedQuery read_named_query(Cursor& in) {
     named.column_aliases = read_name_list(in);
   }
   in.expect("AS");
-  // A hint that changes no answer.
+  // Only a hint: the query is run anew for each use.
   if (in.accept("NOT") || in.token().is("MATERIALIZED")) {
     in.expect("MATERIALIZED");
   }

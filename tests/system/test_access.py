@@ -126,7 +126,8 @@ class TokenTest(SystemTest):
             "CREATE TABLE other (n BIGINT)", "CREATE TABLE team_copy AS SELECT n FROM secret",
             "CREATE VIEW team_v AS SELECT * FROM secret", "CREATE VIEW other AS SELECT 1",
             "CREATE VIEW team_v AS FROM _tables", "CREATE TABLE team_copy AS FROM _REJECTS",
-            "CREATE INDEX i ON secret (n)", "BACKUP TO 'b'", "KILL QUERY 1", "PAUSE SOURCE s",
+            "CREATE INDEX i ON open (n)", "DROP INDEX i",
+            "BACKUP TO 'b'", "KILL QUERY 1", "PAUSE SOURCE s",
             f"CREATE SOURCE s INTO open FROM KAFKA (brokers = '127.0.0.1:{self.server.port}', "
             "topic = 't')")
         self.assertEqual(self.server.send("secret", lines([{"n": 1}])).status, 403)

@@ -157,9 +157,12 @@ class SqlTest(SystemTest):
         wait_for(lambda: ") S " in Path(f"/proc/{shell.pid}/stat").read_text(), "a wait for a key")
         shell.send_signal(signal.SIGINT)
         type_and_expect(b"", b"hermod> ")
+        type_and_expect(b"create source s (sasl.password = 'hunter2');\n", b"^", b"hermod> ")
         os.write(keyboard, b"\\q\n")
         self.assertEqual(shell.wait(PATIENCE_SECONDS), 0)
-        self.assertIn("population", (self.folder / ".hermod_history").read_text())
+        history = (self.folder / ".hermod_history").read_text()
+        self.assertIn("population", history)
+        self.assertNotIn("hunter2", history)
 
 
 class ServeTest(SystemTest):

@@ -38,8 +38,7 @@ void set_zookeeper(Config& config, const std::string& value) {
 }
 
 void set_zookeeper_timeout(Config& config, const std::string& value) {
-  const std::optional<Interval> interval = Interval::parse(value);
-  const std::int64_t length = interval ? interval->fixed_length().value_or(0) : 0;
+  const std::int64_t length = parse_duration(value).value_or(0);
   require(length >= kOneSecond && length <= kOneHour, value, "a time from 1s to 1h");
   config.cluster.zookeeper_timeout = std::chrono::milliseconds(length / kOneMillisecond);
 }

@@ -21,7 +21,6 @@
 namespace hermod::app {
 namespace {
 
-/// Below this, a few requests of the usual size would not fit.
 constexpr std::int64_t kMaxThreads = 1024;
 constexpr std::int64_t kMaxOpenTables = 10'000'000;
 /// Each has a thread.
@@ -125,8 +124,7 @@ void set_log_format(Config& config, const std::string& value) {
 }
 
 void set_slow_query(Config& config, const std::string& value) {
-  const std::optional<Interval> interval = Interval::parse(value);
-  const std::int64_t length = interval ? interval->fixed_length().value_or(-1) : -1;
+  const std::int64_t length = parse_duration(value).value_or(-1);
   if (length < 0) {
     fail_value(value, "a time such as 500ms or 5s");
   }

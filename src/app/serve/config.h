@@ -16,6 +16,7 @@
 namespace hermod::app {
 
 inline constexpr std::string_view kDefaultDataDirectory = "hermod-data";
+/// Below this, a few requests of the usual size would not fit.
 inline constexpr std::size_t kMinMemoryBytes = 64'000'000;
 
 /// What is absent is chosen at the start, to suit the machine.

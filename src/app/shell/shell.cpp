@@ -46,10 +46,10 @@ std::string history_file() {
   return home == nullptr ? "" : fmt::format("{}/.hermod_history", home);
 }
 
-/// As CREATE SOURCE may, in its quoted settings.
+/// As CREATE SOURCE may, in librdkafka's settings.
 bool may_hold_secret(const std::string& text) {
   const std::string lower = absl::AsciiStrToLower(text);
-  return absl::StrContains(lower, "password\"") || absl::StrContains(lower, "secret\"") ||
+  return absl::StrContains(lower, ".password") || absl::StrContains(lower, ".secret") ||
          absl::StrContains(lower, ".key.pem");
 }
 

@@ -4,6 +4,8 @@
 #include <bit>
 #include <cstring>
 
+#include "sort/bisect.h"
+
 namespace hermod::index {
 namespace {
 
@@ -280,8 +282,8 @@ std::uint32_t PostingCursor::first_chunk_reaching(RowNumber row) {
   if (chunk_ != kNoChunk && row <= last_row_ && skip_entry(chunk_ - 1).last_row < row) {
     return chunk_;
   }
-  return first_not(chunk_count_,
-                   [&](std::uint32_t chunk) { return skip_entry(chunk).last_row < row; });
+  return sort::first_failing<std::uint32_t>(
+      0, chunk_count_, [&](std::uint32_t chunk) { return skip_entry(chunk).last_row < row; });
 }
 
 template <typename Visitor>

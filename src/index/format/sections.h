@@ -63,20 +63,4 @@ class SectionCursor {
   std::uint64_t length_;
 };
 
-/// The first of `count` positions at which `is_before` is false. It must be true up to there.
-template <typename Test>
-std::uint32_t first_not(std::uint32_t count, Test&& is_before) {
-  std::uint32_t first = 0;
-  while (count > 0) {
-    const std::uint32_t half = count / 2;
-    if (is_before(first + half)) {
-      first += half + 1;
-      count -= half + 1;
-    } else {
-      count = half;
-    }
-  }
-  return first;
-}
-
 }  // namespace hermod::index

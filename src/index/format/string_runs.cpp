@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sort/bisect.h"
+
 namespace hermod::index {
 namespace {
 
@@ -62,9 +64,9 @@ class StringRunReader::Run {
   void open_chunk_of(std::uint32_t string, ChunkUse use) {
     entry_ = {};
     const auto chunk_count = static_cast<std::uint32_t>(index_.length() / sizeof(ChunkEntry));
-    const std::uint32_t chunk = first_not(chunk_count, [&](std::uint32_t number) {
-      return index_.at<ChunkEntry>(number).end_string <= string;
-    });
+    const std::uint32_t chunk = sort::first_failing<std::uint32_t>(
+        0, chunk_count,
+        [&](std::uint32_t number) { return index_.at<ChunkEntry>(number).end_string <= string; });
     before_ = chunk == 0 ? ChunkEntry() : index_.at<ChunkEntry>(chunk - 1);
     const auto entry = index_.at<ChunkEntry>(chunk);
     if (entry.format.codec == ChunkCodec::kZstd) {

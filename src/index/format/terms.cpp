@@ -5,6 +5,8 @@
 #include <cstring>
 #include <vector>
 
+#include "sort/bisect.h"
+
 namespace hermod::index {
 namespace {
 
@@ -154,14 +156,15 @@ void TermCursor::seek_rank(std::uint32_t rank) {
 
 void TermCursor::seek(std::string_view target) {
   const std::uint64_t leading = leading_bytes(target);
-  const std::uint32_t blocks_not_above = first_not(block_count(), [&](std::uint32_t block) {
-    const std::uint64_t first = index_.at<TermBlockEntry>(block).leading_bytes;
-    if (first != leading) {
-      return first < leading;
-    }
-    open_block(block);
-    return term() <= target;
-  });
+  const std::uint32_t blocks_not_above =
+      sort::first_failing<std::uint32_t>(0, block_count(), [&](std::uint32_t block) {
+        const std::uint64_t first = index_.at<TermBlockEntry>(block).leading_bytes;
+        if (first != leading) {
+          return first < leading;
+        }
+        open_block(block);
+        return term() <= target;
+      });
   seek_rank(blocks_not_above == 0 ? 0 : (blocks_not_above - 1) * kBlockTerms);
   while (!at_end() && term() < target) {
     next();

@@ -104,13 +104,13 @@ RowMap build_segment(std::span<const Doclist* const> doclists, const SegmentTarg
   RowMap places = place_rows(row_count, target, read_column);
 
   ColumnMakers makers;
-  makers.write_values = [&](ColumnId id, SegmentFiles& files) {
+  makers.write_values = [&](ColumnId id, SegmentSinks& files) {
     const Type type = target.schema.type_of(id);
     const ColumnParts& parts = columns.at(id);
     return is_string(type) ? write_string_column(type, parts.placed_strings(places), files)
                            : write_number_column(type, parts.placed_slots(type, places), files);
   };
-  makers.write_words = [&](ColumnId id, SegmentFiles& files) {
+  makers.write_words = [&](ColumnId id, SegmentSinks& files) {
     return write_word_index(columns.at(id).placed_strings(places), files.segment);
   };
   std::vector<ColumnId> ids;

@@ -19,7 +19,7 @@ constexpr std::size_t kFewValues = 4096;
 constexpr std::size_t kTellingValues = 32 * 1024;
 
 proto::Column write_by_row(Type type, const RowValues<std::string_view>& strings,
-                           SegmentFiles& files) {
+                           SegmentSinks& files) {
   StringRunWriter run;
   Buffer<std::int64_t> hashes;
   for (const std::string_view string : strings.values) {
@@ -42,7 +42,7 @@ bool is_nearly_unique(std::size_t distinct, std::size_t values) {
 }
 
 proto::Column write_number_column(Type type, const RowValues<std::int64_t>& slots,
-                                  SegmentFiles& files) {
+                                  SegmentSinks& files) {
   proto::Column column;
   if (slots.values.empty()) {
     return column;
@@ -60,7 +60,7 @@ proto::Column write_number_column(Type type, const RowValues<std::int64_t>& slot
 }
 
 proto::Column write_label_column(const RowValues<std::int64_t>& labels, TermWriter& terms,
-                                 SegmentFiles& files) {
+                                 SegmentSinks& files) {
   proto::Column column = write_number_column(Type::kVarchar, labels, files);
   if (column.has_numbers()) {
     column.set_codec(proto::Column::LABELS);
@@ -70,7 +70,7 @@ proto::Column write_label_column(const RowValues<std::int64_t>& labels, TermWrit
 }
 
 proto::Column write_stored_column(const RowValues<std::int64_t>& places,
-                                  std::span<const std::int64_t> hashes, SegmentFiles& files) {
+                                  std::span<const std::int64_t> hashes, SegmentSinks& files) {
   proto::Column column;
   column.set_codec(proto::Column::STORED);
   *column.mutable_numbers() =
@@ -82,7 +82,7 @@ proto::Column write_stored_column(const RowValues<std::int64_t>& places,
 }
 
 proto::Column write_string_column(Type type, const RowValues<std::string_view>& strings,
-                                  SegmentFiles& files) {
+                                  SegmentSinks& files) {
   const std::size_t count = strings.values.size();
   if (count == 0) {
     return {};

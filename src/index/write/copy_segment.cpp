@@ -19,7 +19,7 @@ proto::Section copy_range(const storage::PagedFile& file, proto::Section range, 
   return range;
 }
 
-void copy_text(const Segment& source, proto::SegmentFooter& footer, SegmentFiles& files,
+void copy_text(const Segment& source, proto::SegmentFooter& footer, SegmentSinks& files,
                const SegmentTarget& target) {
   for (proto::Column& column : *footer.mutable_columns()) {
     for (proto::StringRun& run : *column.mutable_runs()) {
@@ -35,7 +35,7 @@ void copy_text(const Segment& source, proto::SegmentFooter& footer, SegmentFiles
 }
 
 void renumber(proto::Column& column, std::uint32_t row_count, std::int64_t first,
-              SegmentFiles& files) {
+              SegmentSinks& files) {
   RowValues<std::int64_t> numbers{ValueRows(row_count), Buffer<std::int64_t>(row_count)};
   std::iota(numbers.values.begin(), numbers.values.end(), first);
   proto::Column written = write_number_column(Type::kBigint, numbers, files);
@@ -47,7 +47,7 @@ void renumber(proto::Column& column, std::uint32_t row_count, std::int64_t first
 }  // namespace
 
 void copy_segment(const Segment& source, Renumbering renumbering, const SegmentTarget& target) {
-  SegmentFiles files{SectionWriter(target.segment_file), SectionWriter(target.text_file),
+  SegmentSinks files{SectionWriter(target.segment_file), SectionWriter(target.text_file),
                      target.text_file_id};
   const proto::Section stored_footer = find_footer(*source.file());
   proto::SegmentFooter footer = parse_footer(*source.file(), stored_footer);

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "index/segment_writer.h"
-#include "index/write/segment_files.h"
+#include "index/write/segment_sinks.h"
 
 namespace hermod::index {
 
@@ -26,7 +26,7 @@ struct MergePlan {
   const SegmentTarget& target;
 };
 
-proto::Column merge_values(const MergePlan& plan, ColumnId column, SegmentFiles& files);
-proto::Terms merge_words(const MergePlan& plan, ColumnId column, SegmentFiles& files);
+proto::Column merge_values(const MergePlan& plan, ColumnId column, SegmentSinks& files);
+proto::Terms merge_words(const MergePlan& plan, ColumnId column, SegmentSinks& files);
 
 }  // namespace hermod::index

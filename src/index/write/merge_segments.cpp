@@ -91,8 +91,8 @@ std::vector<RowMap> merge_segments(std::span<const MergeInput> inputs,
   }
   const ColumnMakers makers{
       .write_values = [&](ColumnId id,
-                          SegmentFiles& files) { return merge_values(plan, id, files); },
-      .write_words = [&](ColumnId id, SegmentFiles& files) { return merge_words(plan, id, files); },
+                          SegmentSinks& files) { return merge_values(plan, id, files); },
+      .write_words = [&](ColumnId id, SegmentSinks& files) { return merge_words(plan, id, files); },
   };
   write_segment({places, read_column}, std::vector(columns.begin(), columns.end()), makers, target);
 

@@ -31,7 +31,7 @@ struct StringRef {
 
 class ColumnMerger {
  public:
-  ColumnMerger(const MergePlan& plan, ColumnId column, SegmentFiles& files)
+  ColumnMerger(const MergePlan& plan, ColumnId column, SegmentSinks& files)
       : plan_(plan), type_(plan.target.schema.type_of(column)), files_(files) {
     for (const MergeSource& source : plan.sources) {
       const proto::Column* stored = source.segment.find(column);
@@ -200,14 +200,14 @@ class ColumnMerger {
 
   const MergePlan& plan_;
   Type type_;
-  SegmentFiles& files_;
+  SegmentSinks& files_;
   std::vector<Holder> holders_;
   Filled filled_ = Filled::kAllRows;
 };
 
 }  // namespace
 
-proto::Column merge_values(const MergePlan& plan, ColumnId column, SegmentFiles& files) {
+proto::Column merge_values(const MergePlan& plan, ColumnId column, SegmentSinks& files) {
   return ColumnMerger(plan, column, files).merge();
 }
 

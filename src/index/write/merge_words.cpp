@@ -31,7 +31,7 @@ void add_moved(const MergeSource& source, PostingCursor& postings, Buffer<Occurr
 
 }  // namespace
 
-proto::Terms merge_words(const MergePlan& plan, ColumnId column, SegmentFiles& files) {
+proto::Terms merge_words(const MergePlan& plan, ColumnId column, SegmentSinks& files) {
   std::vector<const MergeSource*> sources;
   std::vector<TermCursor> terms;
   std::vector<PostingCursor> postings;

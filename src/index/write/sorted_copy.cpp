@@ -49,7 +49,7 @@ RowValues<T> values_in_order(const Vector& column, const sort::Permutation& orde
 }
 
 proto::Column write_values(const Vector& column, const sort::Permutation& order,
-                           SegmentFiles& files) {
+                           SegmentSinks& files) {
   if (!is_string(column.type())) {
     return write_number_column(column.type(), values_in_order<std::int64_t>(column, order), files);
   }
@@ -68,7 +68,7 @@ proto::Column write_values(const Vector& column, const sort::Permutation& order,
 }
 
 proto::Column write_places(const InputRows& rows, const sort::Permutation& order,
-                           SegmentFiles& files) {
+                           SegmentSinks& files) {
   const auto row_count = static_cast<std::uint32_t>(order.size());
   Buffer<std::int64_t> places(row_count);
   for (RowNumber place = 0; place < row_count; ++place) {
@@ -83,7 +83,7 @@ proto::Column write_places(const InputRows& rows, const sort::Permutation& order
 }  // namespace
 
 proto::SegmentFooter write_sorted_copy(const CoveringIndex& index, const InputRows& rows,
-                                       const SegmentTarget& target, SegmentFiles& files) {
+                                       const SegmentTarget& target, SegmentSinks& files) {
   const sort::Permutation order = order_for(index, rows, target.workers);
   std::vector<ColumnId> ids = index.columns();
   ids.push_back(kCopyPlaceColumn);

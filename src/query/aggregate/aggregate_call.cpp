@@ -35,6 +35,10 @@ constexpr auto kFunctions = std::to_array<AggregateFunction>({
     {"variance", kSampleVariance, "x", "The variance of a sample."},
     {"var_samp", kSampleVariance, "x", "The same as `variance`."},
     {"var_pop", kPopulationVariance, "x", "The variance of a population."},
+    {"covar_samp", kSampleCovariance, "y, x", "The covariance of a sample."},
+    {"covar_pop", kPopulationCovariance, "y, x", "The covariance of a population."},
+    {"corr", kCorrelation, "y, x", "The correlation coefficient."},
+    {"regr_slope", kSlope, "y, x", "The slope of the line of least squares."},
     {"median", kContinuousQuantile, "x", "The same as `quantile_cont(x, 0.5)`."},
     {"quantile_cont", kContinuousQuantile, "x, fraction",
      "The exact quantile of numbers or times, interpolated between two values."},
@@ -73,8 +77,8 @@ double fraction_of(const AggregateFunction& function, const ExpressionPtr& argum
 }
 
 /// Refuses an argument that is neither a number nor of the type `other`.
-void require_number_or(Type other, AggregateCall& call) {
-  ExpressionPtr& argument = call.arguments.front();
+void require_number_or(Type other, AggregateCall& call, std::size_t position = 0) {
+  ExpressionPtr& argument = call.arguments[position];
   const bool is_null = argument->is_constant() && argument->value.is_null();
   if (is_numeric(argument->type) || argument->type == other) {
     return;
@@ -118,8 +122,14 @@ Type resolve_types(AggregateCall& call) {
     case kPopulationVariance:
     case kSampleDeviation:
     case kPopulationDeviation:
-      require_number_or(Type::kDouble, call);
-      call.arguments.front() = make_cast(call.arguments.front(), Type::kDouble);
+    case kSampleCovariance:
+    case kPopulationCovariance:
+    case kCorrelation:
+    case kSlope:
+      for (std::size_t position = 0; position < call.arguments.size(); ++position) {
+        require_number_or(Type::kDouble, call, position);
+        call.arguments[position] = make_cast(call.arguments[position], Type::kDouble);
+      }
       break;
   }
   return Type::kDouble;

@@ -1,5 +1,7 @@
 #include "query/expression/binder.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -289,6 +291,15 @@ std::vector<std::string> Scope::special_function_names() const {
 }
 
 ExpressionPtr bind_expression(const Expr& expression, Scope& scope) {
+  // The parser bounds each tree, but subqueries, views and aliases put one tree on top of another.
+  constexpr std::size_t kMaxDepth = 2000;
+  thread_local std::size_t depth = 0;
+  const absl::Cleanup leave = [] { --depth; };
+  if (++depth > kMaxDepth) {
+    fail(ErrorCode::kLimitExceeded,
+         "expressions are nested more than {} deep, counting those of subqueries and aliases",
+         kMaxDepth);
+  }
   return blaming(expression, [&] {
     ExpressionPtr substitute = scope.substitute(expression);
     return substitute ? substitute : NodeBinder(expression, scope).bind();
@@ -308,6 +319,11 @@ std::vector<ExpressionPtr> bind_row(const Expr& expression, Scope& scope) {
     values.push_back(bind_expression(value, scope));
   }
   return values;
+}
+
+sort::Ordering ordering_of(const sql::OrderItem& item) {
+  return {item.descending ? sort::Direction::kDescending : sort::Direction::kAscending,
+          item.nulls == sql::NullOrder::kFirst ? sort::Nulls::kFirst : sort::Nulls::kLast};
 }
 
 Value bind_constant(const Expr& expression, Timestamp now) {

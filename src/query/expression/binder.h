@@ -6,6 +6,7 @@
 #include "base/time.h"
 #include "base/vector.h"
 #include "query/expression/expression.h"
+#include "sort/ordering.h"
 #include "sql/expression.h"
 
 namespace hermod::query {
@@ -43,6 +44,8 @@ ExpressionPtr bind_expression(const sql::Expr& expression, Scope& scope);
 ExpressionPtr bind_condition(const sql::Expr& expression, Scope& scope);
 /// The values of `(a, b)`, or the one value of any other expression.
 std::vector<ExpressionPtr> bind_row(const sql::Expr& expression, Scope& scope);
+
+sort::Ordering ordering_of(const sql::OrderItem& item);
 
 /// The value of an expression that names no column.
 Value bind_constant(const sql::Expr& expression, Timestamp now);

@@ -1,6 +1,6 @@
 #include <cmath>
 #include <compare>
-#include <numeric>
+#include <functional>
 
 #include "base/conversion.h"
 #include "base/decimal.h"
@@ -14,6 +14,7 @@
 #include "query/expression/interval_binder.h"
 #include "query/expression/node.h"
 #include "query/expression/row_kernel.h"
+#include "sort/bisect.h"
 
 namespace hermod::query {
 namespace {
@@ -165,16 +166,7 @@ ExpressionPtr from_first_time(const Expression& function, Comparison comparison,
     const OrderedKey key = key_of_slot(function.type, rising_value_at(function, time));
     return comparison == Comparison::kGreater ? key > limit : key >= limit;
   };
-  Timestamp low = kEarliestTime;
-  Timestamp high = kLatestTime;
-  while (low < high) {
-    const Timestamp middle = std::midpoint(low, high);
-    if (reaches(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
+  const Timestamp low = sort::first_failing(kEarliestTime, kLatestTime, std::not_fn(reaches));
   return make_comparison(reaches(low) ? Comparison::kGreaterOrEqual : Comparison::kGreater,
                          function.children[*function.rising_child],
                          make_constant(Value::timestamp(low)));
@@ -283,9 +275,12 @@ ExpressionPtr make_in_values(ExpressionPtr operand, std::span<const Vector> valu
   if (is_null_constant(*operand)) {
     return make_constant(Value::null(Type::kBoolean));
   }
-  SetBuilder set(values[0].type() == Type::kTimestamp
-                     ? converted_for(std::move(operand), Type::kTimestamp)
-                     : std::move(operand));
+  const bool are_all_null = std::ranges::all_of(values, [](const Vector& piece) {
+    return piece.nulls() != nullptr &&
+           std::count(piece.nulls(), piece.nulls() + piece.size(), 0) == 0;
+  });
+  SetBuilder set(are_all_null ? std::move(operand)
+                              : converted_for(std::move(operand), values[0].type()));
   for (const Vector& piece : values) {
     for (std::size_t row = 0; row < piece.size(); ++row) {
       set.add(piece.value_at(row));

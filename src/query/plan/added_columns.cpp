@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "query/expression/build.h"
 #include "query/expression/node.h"
+#include "query/plan/select_list.h"
 #include "query/plan/special_function.h"
 #include "query/plan/statement_binder.h"
 #include "query/plan/windows.h"
@@ -46,7 +47,11 @@ ExpressionPtr AddedColumns::bind(const sql::Expr& node, Scope& scope) {
 ExpressionPtr AddedColumns::bind_call(const sql::Expr& call, Scope& scope) {
   if (call.name == "random") {
     check_argument_count({"random"}, call.operands.size());
-    return make_input(randoms_.emplace_back(logical::Random{binder_.new_slots(1)}).slot,
+    if (list_ != nullptr && list_->is_binding_an_item()) {
+      fail(ErrorCode::kBadRequest,
+           "WHERE would draw this random() anew for its alias; select it in a subquery");
+    }
+    return make_input(randoms_.emplace_back(logical::Random{binder_.new_random_slot()}).slot,
                       Type::kDouble, "random()");
   }
   if (call.name == "unnest") {

@@ -10,14 +10,15 @@
 
 namespace hermod::query {
 
+class SelectList;
 class StatementBinder;
 
 /// Collects the calls that are no function of one row's values, and so become steps of the plan
 /// that add a column each: random(), window functions and unnest().
 class AddedColumns {
  public:
-  /// For WHERE, which takes only random().
-  explicit AddedColumns(StatementBinder& binder) : binder_(binder) {}
+  /// For WHERE, which takes only random(), and not by way of an alias in the list.
+  AddedColumns(const SelectList& list, StatementBinder& binder) : list_(&list), binder_(binder) {}
   /// For the select list, QUALIFY and ORDER BY.
   AddedColumns(const sql::Select& select, StatementBinder& binder)
       : select_(&select), binder_(binder) {}
@@ -35,6 +36,8 @@ class AddedColumns {
 
   /// Null where only random() is allowed.
   const sql::Select* select_ = nullptr;
+  /// Null except for WHERE.
+  const SelectList* list_ = nullptr;
   StatementBinder& binder_;
   /// An alias binds its expression again, and must get the same column.
   std::map<const sql::Expr*, ExpressionPtr> bound_;

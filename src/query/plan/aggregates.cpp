@@ -142,37 +142,6 @@ ExpressionPtr list(const AggregateUse& use) {
   return refined(make_call("||", {make_string("["), items, make_string("]")}), Refinement::kList);
 }
 
-/// Variances over the rows that have both arguments.
-struct Spread {
-  Spread(const AggregateUse& use, std::string_view variance) {
-    const auto paired = [&](std::size_t index) {
-      const ExpressionPtr number =
-          make_call("*", {use.argument(index), make_constant(Value::real(1))});
-      return make_case({make_is_null(use.argument(1 - index)), make_constant(Value()), number});
-    };
-    of_y = use.compute(variance, {paired(0)});
-    of_x = use.compute(variance, {paired(1)});
-    const ExpressionPtr of_sum = use.compute(variance, {make_call("+", {paired(0), paired(1)})});
-    shared =
-        make_call("/", {make_call("-", {of_sum, make_call("+", {of_x, of_y})}), make_bigint(2)});
-  }
-
-  ExpressionPtr of_y;
-  ExpressionPtr of_x;
-  ExpressionPtr shared;
-};
-
-ExpressionPtr correlation(const AggregateUse& use) {
-  const Spread spread(use, "var_pop");
-  return make_call(
-      "/", {spread.shared, make_call("sqrt", {make_call("*", {spread.of_x, spread.of_y})})});
-}
-
-ExpressionPtr slope(const AggregateUse& use) {
-  const Spread spread(use, "var_pop");
-  return make_call("/", {spread.shared, spread.of_x});
-}
-
 struct DerivedAggregate {
   SpecialFunction listed;
   ExpressionPtr (*bind)(const AggregateUse& use);
@@ -195,12 +164,6 @@ constexpr auto kDerived = std::to_array<DerivedAggregate>({
     {{"group_concat", "x[, separator] [ORDER BY ...]", "The same as `string_agg`."}, string_agg},
     {{"list", "x [ORDER BY ...]", "A list of the values, NULLs included."}, list},
     {{"array_agg", "x [ORDER BY ...]", "The same as `list`."}, list},
-    {{"covar_pop", "y, x", "The covariance of a population."},
-     [](const AggregateUse& use) { return Spread(use, "var_pop").shared; }},
-    {{"covar_samp", "y, x", "The covariance of a sample."},
-     [](const AggregateUse& use) { return Spread(use, "var_samp").shared; }},
-    {{"corr", "y, x", "The correlation coefficient."}, correlation},
-    {{"regr_slope", "y, x", "The slope of the line of least squares."}, slope},
 });
 
 const DerivedAggregate* find_derived(std::string_view name) {
@@ -233,11 +196,6 @@ bool is_group_aggregate(const sql::Expr& node) {
 
 bool contains_aggregate(const sql::Expr& expression) {
   return sql::any_node(expression, is_group_aggregate);
-}
-
-sort::Ordering ordering_of(const sql::OrderItem& item) {
-  return {item.descending ? sort::Direction::kDescending : sort::Direction::kAscending,
-          item.nulls == sql::NullOrder::kFirst ? sort::Nulls::kFirst : sort::Nulls::kLast};
 }
 
 ExpressionPtr bind_aggregate(const sql::Expr& call, Scope& rows, const AddAggregate& add) {

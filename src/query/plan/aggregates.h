@@ -5,7 +5,6 @@
 
 #include "query/aggregate/aggregate_call.h"
 #include "query/expression/binder.h"
-#include "sort/ordering.h"
 
 namespace hermod::query {
 
@@ -15,13 +14,11 @@ bool is_group_aggregate(const sql::Expr& node);
 /// Not counting those of its subqueries.
 bool contains_aggregate(const sql::Expr& expression);
 
-sort::Ordering ordering_of(const sql::OrderItem& item);
-
 /// Has an aggregate computed, and returns an input that will hold its result.
 using AddAggregate = std::function<ExpressionPtr(AggregateCall)>;
 
 /// The call of an aggregate, as an expression of those that the engine computes: `bool_and` is a
-/// `min`, and `corr` is made of variances. Its arguments are bound in `rows`.
+/// `min`, and `first` an `arg_min`. Its arguments are bound in `rows`.
 ExpressionPtr bind_aggregate(const sql::Expr& call, Scope& rows, const AddAggregate& add);
 
 }  // namespace hermod::query

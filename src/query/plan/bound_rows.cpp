@@ -187,6 +187,10 @@ void BoundRows::refuse_comma_join(const ExpressionPtr& condition, std::size_t po
       continue;
     }
     const std::vector<logical::Slot> slots = inputs_of(*conjunct);
+    // A later slot is that of a random().
+    if (slots.empty() || std::ranges::max(slots) >= all.first_slot + all.branches[0].size()) {
+      continue;
+    }
     const auto has_both = [&](const std::vector<ExpressionPtr>& branch) {
       return std::none_of(slots.begin(), slots.end(), [&](logical::Slot slot) {
         const Expression& value = *branch[slot - all.first_slot];

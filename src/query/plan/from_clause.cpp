@@ -90,15 +90,6 @@ class FromBinder {
     binder_.placement().add_join_condition(*rows.node, make_and(std::move(conditions)));
   }
 
- private:
-  BoundRows source(const sql::TableRef& reference) {
-    if (reference.arguments) {
-      return bind_table_function(reference, binder_, surroundings_);
-    }
-    return reference.subquery != nullptr ? binder_.bind(*reference.subquery, surroundings_)
-                                         : binder_.bind_named(reference.name, surroundings_);
-  }
-
   /// Gives a slot to each column that is an expression of more than so many nodes.
   void compute_columns_over(BoundRows& rows, std::size_t nodes) {
     logical::Compute compute{.first_slot = binder_.new_slots(0)};
@@ -111,6 +102,15 @@ class FromBinder {
     if (!compute.expressions.empty()) {
       logical::put_above(rows.node, std::move(compute));
     }
+  }
+
+ private:
+  BoundRows source(const sql::TableRef& reference) {
+    if (reference.arguments) {
+      return bind_table_function(reference, binder_, surroundings_);
+    }
+    return reference.subquery != nullptr ? binder_.bind(*reference.subquery, surroundings_)
+                                         : binder_.bind_named(reference.name, surroundings_);
   }
 
   static void refuse_repeated_name(const BoundRows& rows, const sql::Name& name) {
@@ -179,6 +179,10 @@ BoundRows bind_from(const sql::Select& select, StatementBinder& binder,
   BoundRows rows = from.table(select.from.front());
   for (const sql::Join& join : select.joins) {
     from.join(rows, join);
+  }
+  if (!select.grouping_sets.empty()) {
+    // A total's row has NULL even for a key that is a constant.
+    from.compute_columns_over(rows, 0);
   }
   return rows;
 }

@@ -63,7 +63,7 @@ class SelectBinder {
 
  private:
   void add_where(const sql::Expr& where) {
-    AddedColumns randoms(binder_);
+    AddedColumns randoms(list_, binder_);
     row_scope_.collect_into(&randoms);
     const ExpressionPtr condition = bind_condition(where, row_scope_);
     row_scope_.collect_into(nullptr);

@@ -40,6 +40,7 @@ class SelectList {
   ExpressionPtr bind(std::size_t item, Scope& scope);
   /// The expression that has this alias; null if none has.
   ExpressionPtr bind_alias(const sql::Expr& reference, Scope& scope);
+  bool is_binding_an_item() const { return !being_bound_.empty(); }
 
  private:
   template <typename Test>

@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t kMaxQueryDepth = 256;
 constexpr std::size_t kMaxViewDepth = 32;
 constexpr std::size_t kMaxTableUses = 2000;
+constexpr std::size_t kMaxRandomCalls = 200;
 
 /// NULL stands for no LIMIT or OFFSET.
 std::optional<std::uint64_t> bind_count(const std::optional<sql::Expr>& count,
@@ -54,6 +55,14 @@ const sql::Select& select_star() {
 
 StatementBinder::StatementBinder(const PlanInputs& inputs)
     : inputs_(inputs), placement_(inputs.context), subqueries_(*this, inputs.context) {}
+
+logical::Slot StatementBinder::new_random_slot() {
+  if (++random_calls_ > kMaxRandomCalls) {
+    fail(ErrorCode::kLimitExceeded, "the statement calls random() in more than {} places",
+         kMaxRandomCalls);
+  }
+  return new_slots(1);
+}
 
 BoundRows StatementBinder::bind(const sql::Query& query, const Surroundings& surroundings) {
   inputs_.context.check_running();

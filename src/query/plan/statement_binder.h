@@ -38,6 +38,9 @@ class StatementBinder {
     return std::exchange(next_slot_, next_slot_ + count);
   }
 
+  /// The slot of one more random(), each of which is a step of the plan.
+  logical::Slot new_random_slot();
+
   BoundRows bind(const sql::Query& query, const Surroundings& surroundings);
   /// A WITH query, a view or a table. Its columns have no table name yet.
   BoundRows bind_named(const sql::Name& name, const Surroundings& surroundings);
@@ -56,6 +59,7 @@ class StatementBinder {
   std::size_t query_depth_ = 0;
   std::size_t view_depth_ = 0;
   std::size_t table_uses_ = 0;
+  std::size_t random_calls_ = 0;
   std::map<std::string, Relation> relations_;
   Subqueries subqueries_;
 };

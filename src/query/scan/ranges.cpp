@@ -3,28 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "query/expression/comparison_kernel.h"
+
 namespace hermod::query {
-namespace {
-
-Comparison opposite_of(Comparison comparison) {
-  switch (comparison) {
-    case Comparison::kEqual:
-      return Comparison::kNotEqual;
-    case Comparison::kNotEqual:
-      return Comparison::kEqual;
-    case Comparison::kLess:
-      return Comparison::kGreaterOrEqual;
-    case Comparison::kLessOrEqual:
-      return Comparison::kGreater;
-    case Comparison::kGreater:
-      return Comparison::kLessOrEqual;
-    case Comparison::kGreaterOrEqual:
-      return Comparison::kLess;
-  }
-  return comparison;
-}
-
-}  // namespace
 
 std::optional<std::size_t> bare_column(const Expression& expression) {
   if (expression.is_input()) {
@@ -49,7 +30,7 @@ std::optional<ColumnComparison> ColumnComparison::of(const Expression& expressio
 }
 
 ColumnComparison ColumnComparison::negated() const {
-  return {column, opposite_of(comparison), constant};
+  return {column, opposite(comparison), constant};
 }
 
 KeyRange ColumnComparison::keys() const {

@@ -1,11 +1,12 @@
 #include "query/scan/rising_comparison.h"
 
-#include <numeric>
+#include <functional>
 #include <optional>
 
 #include "base/error.h"
 #include "query/expression/build.h"
 #include "query/expression/evaluator.h"
+#include "sort/bisect.h"
 
 namespace hermod::query {
 namespace {
@@ -62,17 +63,9 @@ class Inversion {
     if (!holds_at(keys_.max)) {
       return compare(Comparison::kGreater, keys_.max);
     }
-    OrderedKey low = keys_.min;
-    OrderedKey high = holds_for_all ? low : keys_.max;
-    while (low < high) {
-      const OrderedKey middle = std::midpoint(low, high);
-      if (holds_at(middle)) {
-        high = middle;
-      } else {
-        low = middle + 1;
-      }
-    }
-    return compare(Comparison::kGreaterOrEqual, low);
+    const OrderedKey end = holds_for_all ? keys_.min : keys_.max;
+    return compare(Comparison::kGreaterOrEqual,
+                   sort::first_failing(keys_.min, end, std::not_fn(holds_at)));
   }
 
   Value value_of(OrderedKey key) const { return Value::of_slot(column_->type, key); }

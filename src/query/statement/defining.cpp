@@ -173,10 +173,8 @@ void run(const sql::AddColumn& add, Execution& execution) {
 void run(const sql::SetTableOptions& set, Execution& execution) {
   const table::TablePtr table = execution.catalog.user_table(set.table);
   require_scope_for(set.options, execution);
-  // Two at once would each start from the same options, and one change would be lost.
-  static std::mutex setting_options;
-  const std::lock_guard lock(setting_options);
-  table->set_options(changed_options(*table->definition(), set.options));
+  table->change_options(
+      [&](const table::TableDefinition& latest) { return changed_options(latest, set.options); });
 }
 
 }  // namespace hermod::query

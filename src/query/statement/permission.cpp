@@ -25,14 +25,15 @@ Access access_needed(const sql::Statement& statement) {
   return writes ? Access::kWrite : Access::kAdmin;
 }
 
-/// Whether it touches nothing but the tables and views that it names.
+/// Whether it touches nothing but the tables and views that it names. The names of indexes
+/// belong to the whole server.
 bool keeps_to_its_tables(const sql::Statement& statement) {
   if (const auto* drop = std::get_if<sql::Drop>(&statement)) {
-    return drop->kind != sql::ObjectKind::kSource;
+    return drop->kind != sql::ObjectKind::kSource && drop->kind != sql::ObjectKind::kIndex;
   }
   return access_needed(statement) != Access::kAdmin ||
-         is_any_of<sql::CreateView, sql::CreateIndex, sql::AddColumn, sql::SetTableOptions,
-                   sql::MaintainTable>(statement);
+         is_any_of<sql::CreateView, sql::AddColumn, sql::SetTableOptions, sql::MaintainTable>(
+             statement);
 }
 
 }  // namespace

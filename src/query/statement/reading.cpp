@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "query/statement/computed_table.h"
+#include "query/statement/definition_sql.h"
 #include "query/statement/statements.h"
-#include "query/statement/table_definition.h"
 
 namespace hermod::query {
 namespace {

@@ -5,7 +5,7 @@
 #include <functional>
 
 #include "query/statement/computed_table.h"
-#include "query/statement/table_definition.h"
+#include "query/statement/definition_sql.h"
 
 namespace hermod::query {
 namespace {

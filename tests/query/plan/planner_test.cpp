@@ -146,6 +146,21 @@ TEST_F(Planner, RefusesShortStatementsThatStandForHugeOnes) {
   EXPECT_EQ(tables.error_of(aliases + " FROM logs").code(), ErrorCode::kLimitExceeded);
 }
 
+TEST_F(Planner, RefusesWhatWouldOverflowTheStack) {
+  std::string sum;
+  std::string randoms = "SELECT random()";
+  for (int term = 0; term < 400; ++term) {
+    sum += " + 1";
+    randoms += ", random()";
+  }
+  std::string chain = "WITH c0 AS (SELECT 1)";
+  for (int level = 1; level <= 100; ++level) {
+    chain += fmt::format(", c{} AS (SELECT (FROM c{}){})", level, level - 1, sum);
+  }
+  EXPECT_EQ(tables.error_of(chain + " FROM c100").code(), ErrorCode::kLimitExceeded);
+  EXPECT_EQ(tables.error_of(randoms).code(), ErrorCode::kLimitExceeded);
+}
+
 TEST_F(Planner, NestedSelectListsDoNotMultiply) {
   std::string query = "WITH q0 AS (SELECT id AS n FROM logs)";
   for (int level = 1; level <= 60; ++level) {

@@ -23,6 +23,11 @@ AccumulatorPtr make_accumulator(const AggregateCall& call) {
     case kSampleDeviation:
     case kPopulationDeviation:
       return make_variance(call);
+    case kSampleCovariance:
+    case kPopulationCovariance:
+    case kCorrelation:
+    case kSlope:
+      return make_covariance(call);
     case kContinuousQuantile:
     case kDiscreteQuantile:
       return make_quantile(call);

@@ -20,6 +20,11 @@ inline ResultSlot slot_of(double value) {
   return std::bit_cast<std::int64_t>(value);
 }
 
+struct NumberPair {
+  double first;
+  double second;
+};
+
 /// For states of a few plain words, which are empty when all zero and are saved as they lie.
 /// A Rule has the types State and Input (void if it reads no values), and these const members:
 ///
@@ -27,6 +32,8 @@ inline ResultSlot slot_of(double value) {
 ///     State summarise(std::span<const Input>)     rows of one group, in a loop that vectorises
 ///     void merge(State&, const State&)
 ///     ResultSlot finish(const State&)
+///
+/// One whose Input is a NumberPair takes two arguments, and needs no summarise().
 template <typename Rule>
 class FixedAccumulator final : public Accumulator {
   using State = typename Rule::State;
@@ -46,6 +53,12 @@ class FixedAccumulator final : public Accumulator {
         rule.merge(states_[groups.shared], rule.summarise(groups.row_count));
       } else {
         scatter(groups, [rule](State& state, std::size_t) { rule.add(state); });
+      }
+    } else if constexpr (std::is_same_v<Input, NumberPair>) {
+      const auto* firsts = arguments[0].values<double>();
+      const auto* seconds = arguments[1].values<double>();
+      for (std::size_t row = 0; row < groups.row_count; ++row) {
+        rule.add(states_[groups[row]], {firsts[row], seconds[row]});
       }
     } else {
       const Input* values = arguments.front().values<Input>();

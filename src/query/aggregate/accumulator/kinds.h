@@ -9,6 +9,7 @@ namespace hermod::query {
 AccumulatorPtr make_count();
 AccumulatorPtr make_sum(const AggregateCall& call);
 AccumulatorPtr make_variance(const AggregateCall& call);
+AccumulatorPtr make_covariance(const AggregateCall& call);
 AccumulatorPtr make_extreme(const AggregateCall& call);
 AccumulatorPtr make_best_row(const AggregateCall& call);
 AccumulatorPtr make_quantile(const AggregateCall& call);

@@ -12,11 +12,6 @@ std::span<const Vector> keys_of(const Batch& keyed, std::size_t key_count) {
   return std::span(keyed.columns).last(key_count);
 }
 
-OrderedKey key_at(const Vector& values, std::size_t row) {
-  return values.type() == Type::kDouble ? key_of_double(values.values<double>()[row])
-                                        : values.values<std::int64_t>()[row];
-}
-
 template <typename Equal>
 void keep_pairs(const Vector& probe, RowPairs& pairs, Equal equal) {
   std::size_t kept = 0;
@@ -42,7 +37,7 @@ Buffer<std::uint64_t> hash_keys(const Batch& keyed, std::size_t key_count) {
       }
     } else {
       for (std::size_t row = 0; row < hashes.size(); ++row) {
-        hashes[row] = hash_integer(hashes[row] + static_cast<std::uint64_t>(key_at(key, row)));
+        hashes[row] = hash_integer(hashes[row] + static_cast<std::uint64_t>(key.key_at(row)));
       }
     }
   }
@@ -88,7 +83,7 @@ void keep_equal_keys(const Batch& probe, const Batch& build, std::size_t key_cou
       });
     } else {
       keep_pairs(left, pairs, [&](std::uint32_t left_row, std::uint32_t right_row) {
-        return key_at(left, left_row) == key_at(right, right_row);
+        return left.key_at(left_row) == right.key_at(right_row);
       });
     }
   }

@@ -4,13 +4,10 @@
 #include <utility>
 
 #include "query/expression/evaluator.h"
+#include "sort/bisect.h"
 
 namespace hermod::query {
 namespace {
-
-OrderedKey key_at(const Vector& numbers, std::size_t row) {
-  return key_of_slot(numbers.type(), numbers.slot_at(row));
-}
 
 bool same_value(const Vector& left, std::size_t left_row, const Vector& right,
                 std::size_t right_row) {
@@ -18,7 +15,7 @@ bool same_value(const Vector& left, std::size_t left_row, const Vector& right,
     return left.is_null(left_row) == right.is_null(right_row);
   }
   return is_string(left.type()) ? left.string_at(left_row) == right.string_at(right_row)
-                                : key_at(left, left_row) == key_at(right, right_row);
+                                : left.key_at(left_row) == right.key_at(right_row);
 }
 
 /// For each row, the unbroken run of rows that have its keys.
@@ -91,7 +88,7 @@ Buffer<std::uint32_t> WindowPartitions::bounds(const WindowBound& bound, sql::Fr
     } else if (bound.key == nullptr || sought.is_null(row)) {
       found[row] = side_of(peers_[row]);
     } else {
-      found[row] = find_key(partition, key_at(sought, row), side);
+      found[row] = find_key(partition, sought.key_at(row), side);
     }
   }
   return found;
@@ -105,15 +102,10 @@ std::uint32_t WindowPartitions::find_key(RowRange partition, OrderedKey sought, 
     if (keys.is_null(row)) {
       return ordering.nulls_first();
     }
-    const OrderedKey key = key_at(keys, row);
+    const OrderedKey key = keys.key_at(row);
     return key == sought ? side == Side::kEnd : (key < sought) != ordering.descending();
   };
-  while (partition.size() > 0) {
-    const std::uint32_t middle = partition.begin + partition.size() / 2;
-    partition =
-        is_passed(middle) ? RowRange{middle + 1, partition.end} : RowRange{partition.begin, middle};
-  }
-  return partition.begin;
+  return sort::first_failing(partition.begin, partition.end, is_passed);
 }
 
 RowSubset::RowSubset(Buffer<std::uint32_t> members, std::uint32_t row_count)

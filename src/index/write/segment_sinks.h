@@ -11,7 +11,7 @@
 namespace hermod::index {
 
 /// The files of a segment that is being written. Any thread may add sections.
-struct SegmentFiles {
+struct SegmentSinks {
   SectionWriter segment;
   SectionWriter text;
   TextFileId text_file_id;
@@ -20,8 +20,8 @@ struct SegmentFiles {
 /// How a build or a merge comes by its columns. Both are called from several threads.
 struct ColumnMakers {
   /// Writes a column but for its word index. A column with no value has no `numbers`.
-  std::function<proto::Column(ColumnId, SegmentFiles&)> write_values;
-  std::function<proto::Terms(ColumnId, SegmentFiles&)> write_words;
+  std::function<proto::Column(ColumnId, SegmentSinks&)> write_values;
+  std::function<proto::Terms(ColumnId, SegmentSinks&)> write_words;
 };
 
 /// The rows of a build or a merge, in the order of its input.
@@ -43,6 +43,6 @@ void write_segment(const InputRows& rows, std::span<const ColumnId> columns,
                    const ColumnMakers& makers, const SegmentTarget& target);
 
 /// Writes the footer, and ends both files.
-void finish_segment(const proto::SegmentFooter& footer, SegmentFiles& files);
+void finish_segment(const proto::SegmentFooter& footer, SegmentSinks& files);
 
 }  // namespace hermod::index

@@ -1,4 +1,4 @@
-#include "index/write/segment_files.h"
+#include "index/write/segment_sinks.h"
 
 #include <algorithm>
 #include <string>
@@ -56,7 +56,7 @@ proto::SegmentFooter footer_of(std::uint32_t row_count, std::span<const SortColu
 void write_segment(const InputRows& rows, std::span<const ColumnId> columns,
                    const ColumnMakers& makers, const SegmentTarget& target) {
   const auto row_count = static_cast<std::uint32_t>(rows.places.size());
-  SegmentFiles files{SectionWriter(target.segment_file), SectionWriter(target.text_file),
+  SegmentSinks files{SectionWriter(target.segment_file), SectionWriter(target.text_file),
                      target.text_file_id};
   std::vector<proto::Column> written(columns.size());
   std::vector<proto::Terms> words(columns.size());
@@ -87,7 +87,7 @@ void write_segment(const InputRows& rows, std::span<const ColumnId> columns,
   finish_segment(footer, files);
 }
 
-void finish_segment(const proto::SegmentFooter& footer, SegmentFiles& files) {
+void finish_segment(const proto::SegmentFooter& footer, SegmentSinks& files) {
   Bytes tail(footer.SerializeAsString());
   put_fixed(tail, static_cast<std::uint32_t>(tail.size()));
   files.segment.append(view_of(tail));
