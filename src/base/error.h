@@ -41,6 +41,11 @@ enum class ErrorCode {
 /// The stable spelling of a code, such as "unknown_column".
 std::string_view name_of(ErrorCode code);
 int http_status_of(ErrorCode code);
+/// Whether it says that stored bytes are wrong or out of reach.
+constexpr bool is_storage_failure(ErrorCode code) {
+  return code == ErrorCode::kDamagedData || code == ErrorCode::kIo ||
+         code == ErrorCode::kUnavailable;
+}
 
 /// Bad input, bad bytes or failed I/O. The message names the cause and, if there is one, the cure.
 class Error : public std::runtime_error {

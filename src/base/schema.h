@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -49,6 +50,7 @@ class Schema {
   }
   /// By exact spelling.
   std::optional<ColumnId> find(std::string_view name) const;
+  bool is_key(ColumnId id) const { return std::ranges::count(primary_key, id) > 0; }
 
   /// The name must be new.
   ColumnId add(ColumnDef column);

@@ -20,6 +20,8 @@ class ReadableFile {
   virtual std::uint64_t size() const = 0;
   /// Fills all of `target`. A file that ends before that is kDamagedData.
   virtual void read(std::uint64_t offset, std::span<char> target) const = 0;
+  /// Says that these bytes were wrong, so that no cache serves them again.
+  virtual void distrust(std::uint64_t /*offset*/, std::uint64_t /*length*/) const {}
 };
 
 /// Where the bytes of a new file go. One thread at a time.

@@ -1,5 +1,7 @@
 #include "storage/paged_file.h"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <algorithm>
 #include <array>
 
@@ -108,6 +110,12 @@ void PagedFile::read_raw(std::uint64_t offset, std::span<char> target) const {
   bytes_read += target.size();
 }
 
+void PagedFile::distrust(std::uint64_t offset, std::uint64_t length) const {
+  if (file_ != nullptr) {
+    file_->distrust(offset, length);
+  }
+}
+
 const PagedFile::Envelope& PagedFile::envelope() const {
   if (!has_envelope_.load(std::memory_order_acquire)) {
     const std::lock_guard lock(envelope_mutex_);
@@ -127,6 +135,7 @@ PagedFile::Envelope PagedFile::read_envelope() const {
     fail_damaged(*this, "it is too short");
   }
   read_raw(size - tail.size(), tail);
+  absl::Cleanup unless_sound = [&] { distrust(size - tail.size(), tail.size()); };
   ByteReader trailer(view_of(tail).substr(tail.size() - kTrailerBytes));
   const auto content_size = trailer.fixed<std::uint64_t>();
   const auto hash = trailer.fixed<std::uint64_t>();
@@ -147,6 +156,7 @@ PagedFile::Envelope PagedFile::read_envelope() const {
   if (hash_bytes(covered) != hash) {
     fail_damaged(*this, "its table of checksums is wrong");
   }
+  std::move(unless_sound).Cancel();
   return {.content_size = content_size, .checksums = Bytes(covered.substr(0, checksum_bytes))};
 }
 
@@ -156,6 +166,7 @@ Block PagedFile::read_page(std::uint64_t number) const {
   read_raw(offset, *page);
   const auto expected = load<Checksum>(envelope().checksums.data() + number * sizeof(Checksum));
   if (checksum_of(view_of(*page)) != expected) {
+    distrust(offset, page->size());
     fail_damaged(*this, fmt::format("the checksum of the page at offset {} is wrong", offset));
   }
   return page;

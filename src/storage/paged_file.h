@@ -62,6 +62,7 @@ class PagedFile {
 
   /// Any bytes within file_size(), unverified, for a PagedFile on another machine.
   void read_raw(std::uint64_t offset, std::span<char> target) const;
+  void distrust(std::uint64_t offset, std::uint64_t length) const;
 
   /// Reads and verifies every page, past the cache.
   void verify() const;

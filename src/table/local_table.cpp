@@ -137,12 +137,19 @@ void LocalTable::finish_replay() {
   try {
     commit_own_rows();
   } catch (const Error& error) {
-    if (error.code() != ErrorCode::kDamagedData && error.code() != ErrorCode::kUnavailable) {
+    if (!is_storage_failure(error.code())) {
       throw;
     }
     // A table that is damaged, or whose storage is away, must not keep the others from serving,
     // nor itself from being dropped.
     log::error("the table {} cannot recover its latest writes: {}", name_, error.what());
+  }
+}
+
+void LocalTable::check_running() const {
+  check_not_dropped();
+  if (environment_.stopping) {
+    fail(ErrorCode::kCancelled, "the server is stopping");
   }
 }
 
@@ -185,8 +192,8 @@ void LocalTable::add_column(ColumnDef column) {
   });
 }
 
-void LocalTable::set_options(const TableOptions& options) {
-  alter([&](TableDefinition& definition) { definition.options = options; });
+void LocalTable::change_options(const OptionsChooser& choose) {
+  alter([&](TableDefinition& definition) { definition.options = choose(definition); });
   // Offload and retention go by the saved manifest.
   schedule(JobKind::kFlush, environment_.clock.now(), &LocalTable::run_flush);
   schedule_periodic_jobs();

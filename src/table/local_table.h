@@ -47,7 +47,7 @@ class LocalTable final : public Table, public std::enable_shared_from_this<Local
   void flush() override;
   void optimize() override;
   void add_column(ColumnDef column) override;
-  void set_options(const TableOptions& options) override;
+  void change_options(const OptionsChooser& choose) override;
   void update(const WriteMaker& make) override;
   std::uint64_t delete_rows(const RowChooser& choose) override;
   void rebuild(const CheckRunning& check) override;

@@ -1,4 +1,4 @@
-// A table's offloads and retention, and what an adopted one lacks.
+// A table's offloads and retention, and the recovery of keys that it lacks.
 
 #include <algorithm>
 
@@ -32,13 +32,6 @@ std::vector<index::RowSet> some_rows_of(const Snapshot& snapshot, const SegmentT
 }
 
 }  // namespace
-
-void LocalTable::check_running() const {
-  check_not_dropped();
-  if (environment_.stopping) {
-    fail(ErrorCode::kCancelled, "the server is stopping");
-  }
-}
 
 void LocalTable::offload() {
   if (id() == kRejectsId) {

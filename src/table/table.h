@@ -20,6 +20,7 @@ class Table {
  public:
   /// The rows to delete: one set for each of the snapshot's segments.
   using RowChooser = std::function<std::vector<index::RowSet>(const SnapshotPtr&)>;
+  using OptionsChooser = std::function<TableOptions(const TableDefinition&)>;
   using WriteMaker = std::function<Write(const SnapshotPtr&)>;
   /// Gets a snapshot of just the segments that a commit added. It must not block or throw.
   using CommitListener = std::function<void(const SnapshotPtr& added)>;
@@ -52,7 +53,11 @@ class Table {
 
   /// Throws kAlreadyExists. The column may not be NOT NULL.
   virtual void add_column(ColumnDef column) = 0;
-  virtual void set_options(const TableOptions& options) = 0;
+  /// `choose` sees the latest definition, with other changes held off. It may be asked again.
+  virtual void change_options(const OptionsChooser& choose) = 0;
+  void set_options(const TableOptions& options) {
+    change_options([&](const TableDefinition& /*latest*/) { return options; });
+  }
   /// UPDATE, on a table with a key: holds off other writers, commits, and applies the write that
   /// `make` derives from the snapshot. `make` must not change this table.
   virtual void update(const WriteMaker& make) = 0;

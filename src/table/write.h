@@ -21,6 +21,8 @@ struct Reject {
   std::string origin;
   std::string reason;
   std::string raw;
+  /// The rejected rows that it stands for: none for a notice, and several past a batch's limit.
+  std::uint32_t row_count = 1;
 };
 
 /// How far a source has read one partition of its topic.
@@ -98,7 +100,14 @@ struct Write {
   std::string idempotency_key;
   /// Makes WriteResult::reply, once the refused rows are known. Called under the table's lock.
   std::function<std::string(std::span<const RefusedRow> refused)> make_reply;
+
+  RowOperation operation_of(std::uint32_t row) const {
+    return operations.empty() ? RowOperation::kReplace : operations[row];
+  }
 };
+
+/// Why a row is refused that lacks this column, which is part of the key or NOT NULL.
+std::string describe_missing_column(const Schema& schema, ColumnId column);
 
 struct WriteResult {
   enum class Outcome : std::uint8_t {

@@ -58,7 +58,7 @@ void Binlog::recover(Position known_synced, const Replayer& replay) {
   for (const FoundFile& found : find_files(files_, directory_)) {
     if (!found.next) {
       // A killed process leaves whole records that were never synced, and they are about to be
-      // seen.
+      // seen. A truncation syncs the file, even one to its own size.
       files_.truncate(found.path, files_.open(found.path)->size());
     }
     const auto file = log_files_.emplace_back(std::make_shared<LogFile>(found.path, found.start));

@@ -43,7 +43,8 @@ Position read_frames(storage::FileSystem& files, const FoundFile& file, Position
   if (damaged) {
     fail(ErrorCode::kDamagedData,
          "{} is damaged at offset {}, among records that were synced. Restore a backup, or move "
-         "the binlog's files away to start without the rows that were not flushed",
+         "the binlog's files away to start without the rows that were written or updated since "
+         "their table's last flush",
          file.path, position - file.start);
   }
   return position;

@@ -4,11 +4,16 @@
 #include <thread>
 #include <utility>
 
+#include "base/error.h"
+
 namespace hermod::ingest::test {
 
 using Kind = KafkaEvent::Kind;
 
 std::optional<std::vector<std::int32_t>> FakeConsumer::partitions() {
+  if (topic_.empty()) {
+    fail(ErrorCode::kNotFound, "there is no such topic");
+  }
   std::vector<std::int32_t> ids(topic_.size());
   std::iota(ids.begin(), ids.end(), 0);
   return ids;

@@ -102,6 +102,30 @@ TEST_F(SessionTest, LatestMeansWhenTheSourceFirstRan) {
   EXPECT_EQ(database_.rows("t"), numbers(4, 6));
 }
 
+TEST_F(SessionTest, LatestTakesAllOfAPartitionThatIsMadeWhileTheSourceIsDown) {
+  source_.config.starts_at_latest = true;
+  source_.share = {.index = 1, .count = 2};
+  catch_up();
+  database_.crash();
+  topic_.resize(4);
+  produce(1, 2, 1);
+  produce(3, 4, 3);
+  catch_up();
+  EXPECT_EQ(database_.rows("t"), numbers(1, 4));
+}
+
+TEST_F(SessionTest, LatestTakesAllOfATopicThatIsMadeWhileTheSourceIsDown) {
+  source_.config.starts_at_latest = true;
+  topic_.clear();
+  EXPECT_THAT(failure_of([&] { catch_up(); }), testing::StartsWith("not_found"));
+  database_.crash();
+  topic_.resize(2);
+  produce(1, 2, 0);
+  produce(3, 4, 1);
+  catch_up();
+  EXPECT_EQ(database_.rows("t"), numbers(1, 4));
+}
+
 TEST_F(SessionTest, StartsAtATime) {
   topic_.resize(2);
   produce(1, 3, 0);

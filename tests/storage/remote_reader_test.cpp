@@ -131,6 +131,21 @@ TEST_F(RemoteReaderTest, TheDiskServesARestartUntilTheFileIsForgotten) {
   EXPECT_EQ(bytes(), whole_.size());
 }
 
+TEST_F(RemoteReaderTest, WrongBytesAreNotKeptOnceTheStorageHasTheRightOnes) {
+  for (const std::size_t offset : {std::size_t{7}, whole_.size() - 30}) {
+    std::string damaged = whole_;
+    damaged[offset] ^= 1;
+    store_->upload("file", BytesFile(damaged));
+    const Sizes setup{.threads = 0, .disk_pages = 1000, .memory_pages = 50};
+    start(setup);
+    reader_->forget("file", whole_.size());
+    EXPECT_THROW(read(0, 100), Error);
+    store_->upload("file", BytesFile(whole_));
+    start(setup);
+    read(0, 100);
+  }
+}
+
 TEST_F(RemoteReaderTest, AScanLargerThanTheMemoryLeavesTheHotPages) {
   start({.threads = 2, .disk_pages = 0, .memory_pages = 200});
   const auto look_up = [&] {

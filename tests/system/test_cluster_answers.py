@@ -163,6 +163,23 @@ class Answers(ClusterTest):
         b.rows("ALTER TABLE t SET (retention = '30d')")
         self.expect_soon(a, "SELECT count(*), max(id) FROM t", [[60, 59]])
 
+    def test_a_shard_that_is_only_taken_over_still_expires(self):
+        a, b = self.start_cluster("ab")
+        a.rows("CREATE TABLE t (ts TIMESTAMP) PARTITION BY DAY(ts) WITH (shards = 4)")
+        a.insert("t", ({"ts": f"2020-01-01T00:00:{second:02}Z"} for second in range(40)))
+        age = a.value("SELECT epoch(now())::BIGINT - epoch(TIMESTAMP '2020-01-02')::BIGINT")
+        a.rows(f"ALTER TABLE t SET (retention = '{age + 6}s')")
+        a.rows("OFFLOAD TABLE t")
+        b.stop()
+        self.expect_soon(a, "SELECT count(*) FROM t", [[0]])
+
+    def test_an_increment_is_refused_where_a_later_fraction_would_round_it(self):
+        (a,) = self.start_cluster("a")
+        a.rows("CREATE TABLE t (id BIGINT PRIMARY KEY)")
+        a.insert("t", [{"id": 1, "n": 2 ** 53}])
+        a.send("t", lines([{"id": 1, "$inc": {"n": 1}}]))
+        self.expect_soon(a, "SELECT count(*) FROM _rejects WHERE reason LIKE '%past 2^53%'", [[1]])
+
     def test_one_sample_tiers_every_shard_and_a_refresh_switches_all_at_once(self):
         a, b, c = self.start_cluster()
         a.rows("CREATE TABLE t (id BIGINT PRIMARY KEY, score BIGINT) TIER BY score DESC INTO 4"

@@ -19,7 +19,7 @@ class Splitter {
   Splitter(const table::Write& write, const table::TableDefinition& definition)
       : write_(write), schema_(*definition.schema), rows_of_shard_(definition.shards) {
     for (ColumnId id = 0; id < schema_.columns().size(); ++id) {
-      if (schema_.column(id).not_null || is_key(id)) {
+      if (schema_.column(id).not_null || schema_.is_key(id)) {
         required_.emplace_back(id, write.rows.find(id));
       }
     }
@@ -53,19 +53,11 @@ class Splitter {
   }
 
  private:
-  bool is_key(ColumnId id) const {
-    return std::count(schema_.primary_key.begin(), schema_.primary_key.end(), id) > 0;
-  }
-
-  RowOperation operation_of(std::uint32_t row) const {
-    return write_.operations.empty() ? RowOperation::kReplace : write_.operations[row];
-  }
-
   /// One that the row itself must have.
   std::optional<ColumnId> missing_column(std::uint32_t row) const {
-    const bool is_whole = operation_of(row) == RowOperation::kReplace;
+    const bool is_whole = write_.operation_of(row) == RowOperation::kReplace;
     for (const auto& [id, column] : required_) {
-      if ((column == nullptr || !column->find_row(row)) && (is_whole || is_key(id))) {
+      if ((column == nullptr || !column->find_row(row)) && (is_whole || schema_.is_key(id))) {
         return id;
       }
     }
@@ -73,15 +65,11 @@ class Splitter {
   }
 
   [[noreturn]] void fail_missing(ColumnId id) const {
-    const std::string& name = schema_.column(id).name;
-    if (is_key(id)) {
-      fail(ErrorCode::kInvalidValue, "the row has no {}, which the primary key needs", name);
-    }
-    fail(ErrorCode::kInvalidValue, "{} is NOT NULL and has no value", name);
+    fail(ErrorCode::kInvalidValue, "{}", table::describe_missing_column(schema_, id));
   }
 
   bool may_be_refused(std::uint32_t row) const {
-    const RowOperation operation = operation_of(row);
+    const RowOperation operation = write_.operation_of(row);
     return operation == RowOperation::kPatch || operation == RowOperation::kInsert ||
            missing_column(row);
   }

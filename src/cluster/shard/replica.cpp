@@ -199,7 +199,9 @@ proto::RecordOutcome Replica::take(proto::LogRecord& record, const LogPosition& 
          table::from_proto(advance.to())});
   }
   // The table of a shard only counts its rejects.
-  rows.rejects.resize(record.rejects_size());
+  for (const proto::LogRecord::Reject& reject : record.rejects()) {
+    rows.rejects.push_back({.row_count = reject.row_count()});
+  }
   rows.describe_row = [](std::uint32_t /*row*/) { return table::Reject(); };
   // Called only if the table takes the record, and before it stores the position. So no manifest
   // can be past a record whose relays are not in their logs.

@@ -22,11 +22,19 @@ Chores::Chores(const TableServices& services, ClusterStore& store, table::Databa
     : services_(services),
       store_(store),
       local_(local),
-      ticker_("remove dropped tables from storage", 500ms, [this] { tick(); }) {}
+      jobs_("run scheduled refreshes and rebuilds", 500ms, [this] { run_due_jobs(); }),
+      removal_("remove dropped tables from storage", 500ms,
+               [this] { remove_discarded(*services_.registry.view()); }) {}
+
+void Chores::start() {
+  jobs_.start();
+  removal_.start();
+}
 
 void Chores::stop() {
   is_stopping_ = true;
-  ticker_.stop();
+  jobs_.stop();
+  removal_.stop();
 }
 
 bool Chores::leads(const View& view, const TableEntry& table) const {
@@ -34,7 +42,7 @@ bool Chores::leads(const View& view, const TableEntry& table) const {
   return owner != nullptr && owner->id == services_.registry.self();
 }
 
-void Chores::tick() {
+void Chores::run_due_jobs() {
   const ViewPtr view = services_.registry.view();
   std::erase_if(not_before_, [](const auto& entry) { return entry.second <= current_time(); });
   for (const auto& [name, table] : view->state.tables) {
@@ -49,7 +57,6 @@ void Chores::tick() {
       not_before_[table.id] = current_time() + kRetryAfter;
     }
   }
-  remove_discarded(*view);
 }
 
 void Chores::run_due_job(const TableEntry& table) {

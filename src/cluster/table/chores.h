@@ -8,19 +8,19 @@
 
 namespace hermod::cluster {
 
-/// The periodic jobs that span shards, one at a time. The owner of a table's first shard rebuilds
+/// The periodic jobs that span shards. The owner of a table's first shard rebuilds
 /// and refreshes it, and the owner of `_rejects` removes the files of discarded generations.
 class Chores {
  public:
   /// All must outlive it.
   Chores(const TableServices& services, ClusterStore& store, table::Database& local);
 
-  void start() { ticker_.start(); }
+  void start();
   /// Cancels the job in progress, and waits for it.
   void stop();
 
  private:
-  void tick();
+  void run_due_jobs();
   bool leads(const View& view, const TableEntry& table) const;
   void run_due_job(const TableEntry& table);
   void remove_discarded(const View& view);
@@ -31,7 +31,8 @@ class Chores {
   std::atomic<bool> is_stopping_ = false;
   /// By table id: after a failure, when to try again.
   std::map<std::uint64_t, Timestamp> not_before_;
-  Ticker ticker_;
+  Ticker jobs_;
+  Ticker removal_;
 };
 
 }  // namespace hermod::cluster

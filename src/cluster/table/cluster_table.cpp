@@ -90,8 +90,8 @@ void ClusterTable::add_column(ColumnDef column) {
   });
 }
 
-void ClusterTable::set_options(const table::TableOptions& options) {
-  alter([&](table::TableDefinition& definition) { definition.options = options; });
+void ClusterTable::change_options(const OptionsChooser& choose) {
+  alter([&](table::TableDefinition& definition) { definition.options = choose(definition); });
   follow_catalog(kNeverGiveUp);
 }
 

@@ -27,7 +27,7 @@ class ClusterTable final : public table::Table {
   void flush() override;
   void optimize() override;
   void add_column(ColumnDef column) override;
-  void set_options(const table::TableOptions& options) override;
+  void change_options(const OptionsChooser& choose) override;
   void update(const WriteMaker& make) override;
   std::uint64_t delete_rows(const RowChooser& choose) override;
   void rebuild(const CheckRunning& check) override;

@@ -188,6 +188,7 @@ class Writer {
       added.set_origin(std::move(reject.origin));
       added.set_reason(std::move(reject.reason));
       added.set_raw(std::move(reject.raw));
+      added.set_row_count(reject.row_count);
     }
   }
 

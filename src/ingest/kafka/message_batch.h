@@ -20,7 +20,6 @@ class MessageBatch {
 
   void add(const KafkaMessage& message);
   void clear();
-  bool is_empty() const { return messages_.empty(); }
   std::size_t size() const { return messages_.size(); }
   std::size_t bytes() const { return bytes_.size(); }
 

@@ -60,7 +60,7 @@ class Session {
 
   void run() {
     load_positions();
-    const std::vector<std::int32_t> ids = connect();
+    const std::vector<std::int32_t> ids = find_topic();
     if (partitions_.empty()) {
       choose_start(ids);
     }
@@ -118,9 +118,25 @@ class Session {
          "cannot reach the brokers: {}", reason);
   }
 
+  std::vector<std::int32_t> find_topic() {
+    try {
+      return connect();
+    } catch (const Error& error) {
+      if (error.code() == ErrorCode::kNotFound && partitions_.empty()) {
+        choose_start({});
+      }
+      throw;
+    }
+  }
+
   /// Stored at once, or a restart would skip what came meanwhile.
   void choose_start(const std::vector<std::int32_t>& ids) {
     const SourceConfig& config = definition_.config;
+    if (ids.empty() && config.starts_at_latest) {
+      // All of a partition that is made after the source is later than the source. With this
+      // position for the first one to come, no later start is taken for the first.
+      partitions_[static_cast<std::int32_t>(definition_.share.index)].next_offset = 0;
+    }
     for (const std::int32_t id : ids) {
       if (config.start_time) {
         partitions_[id].next_offset = consumer_.offset_at(id, *config.start_time);
@@ -261,7 +277,8 @@ class Session {
   void give_notice(std::int32_t id, const std::string& notice) {
     notices_.push_back(
         {.origin = fmt::format("kafka {} partition {}", definition_.config.topic, id),
-         .reason = notice});
+         .reason = notice,
+         .row_count = 0});
     write_batch();
     monitor_.set_notice(id, notice);
   }

@@ -123,17 +123,12 @@ void Source::stop() {
 }
 
 void Source::run() {
-  SourceDefinition definition = definition_;
   const std::size_t prefetch_bytes = std::clamp(database_.memory().ingest.limit() / kPrefetchShare,
                                                 kMinPrefetchBytes, kMaxPrefetchBytes);
   do {
     try {
-      const auto consumer = Consumer::create(definition.config, definition.name, prefetch_bytes);
-      run_session(database_, definition, *consumer, monitor_);
-    } catch (const Error& error) {
-      monitor_.set_state(SourceMonitor::State::kFailing, error.what());
-      // All of a topic that is made after the source is later than the source.
-      definition.config.starts_at_latest &= error.code() != ErrorCode::kNotFound;
+      const auto consumer = Consumer::create(definition_.config, definition_.name, prefetch_bytes);
+      run_session(database_, definition_, *consumer, monitor_);
     } catch (const std::exception& error) {
       monitor_.set_state(SourceMonitor::State::kFailing, error.what());
     }

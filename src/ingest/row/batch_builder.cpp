@@ -42,7 +42,8 @@ void attach_rejects(DecodedBatch& batch,
   for (Rejection& rejection : batch.rejections.entries()) {
     batch.write.rejects.push_back({.origin = origin_of(rejection.message, rejection.line),
                                    .reason = rejection.reason,
-                                   .raw = std::move(rejection.raw)});
+                                   .raw = std::move(rejection.raw),
+                                   .row_count = rejection.row_count});
   }
   batch.write.describe_row = [&batch, origin_of](std::uint32_t row) {
     const RowOrigin& origin = batch.origins[row];

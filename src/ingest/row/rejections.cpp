@@ -18,6 +18,7 @@ void Rejections::add(const RowOrigin& origin, std::string reason) {
   ++count_;
   if (entries_.size() > kMaxSingleEntries && entries_.back().raw.size() < kJoinedEntryBytes) {
     entries_.back().raw += '\n' + escape_invalid_utf8(origin.text);
+    ++entries_.back().row_count;
     return;
   }
   if (entries_.size() >= kMaxSingleEntries) {

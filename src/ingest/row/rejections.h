@@ -21,6 +21,7 @@ struct Rejection {
   std::string reason;
   /// As `escape_invalid_utf8` gives it.
   std::string raw;
+  std::uint32_t row_count = 1;
 };
 
 /// The rows of a batch that could not be stored, in order.

@@ -73,6 +73,13 @@ class RemoteReader::File final : public ReadableFile, public std::enable_shared_
     }
   }
 
+  void distrust(std::uint64_t offset, std::uint64_t length) const override {
+    const Page end = (offset + length + kPageBytes - 1) / kPageBytes;
+    for (Page page = offset / kPageBytes; reader_.disk_ != nullptr && page < end; ++page) {
+      reader_.disk_->erase(pages_.key_of(page));
+    }
+  }
+
  private:
   struct State {
     bool was_asked_for : 1 = false;

@@ -117,8 +117,7 @@ void Committer::publish(WriteBuffer sealed, Journal::Lock& lock) {
     added = try_publish(sealed);
   } catch (const std::exception& error) {
     const auto* ours = dynamic_cast<const Error*>(&error);
-    if (ours != nullptr &&
-        (ours->code() == ErrorCode::kDamagedData || ours->code() == ErrorCode::kUnavailable)) {
+    if (ours != nullptr && is_storage_failure(ours->code())) {
       note_damage(*ours);
     }
     if (!lock.owns_lock()) {

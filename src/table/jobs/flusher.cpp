@@ -77,7 +77,9 @@ std::vector<SegmentEntry> Flusher::merge_small_segments(const Snapshot& snapshot
       if (range.count == 1) {
         entries.push_back(group[range.first]);
       } else {
-        merges.emplace_back(environment_, segments_, run_of(group, range), Workers());
+        // A later commit may have widened a column, which this flush's manifest will not say.
+        merges.emplace_back(environment_, segments_, *snapshot.definition, run_of(group, range),
+                            Workers());
         entries.push_back(merges.back().output());
       }
     }

@@ -43,13 +43,12 @@ SegmentRun run_of(const SegmentRun& group, MergeRange range) {
   return {run.begin(), run.end()};
 }
 
-Merge::Merge(Environment& environment, SegmentList& segments, SegmentRun inputs,
-             const Workers& workers, std::function<void()> checkpoint)
+Merge::Merge(Environment& environment, SegmentList& segments, const TableDefinition& definition,
+             SegmentRun inputs, const Workers& workers, std::function<void()> checkpoint)
     : inputs_(std::move(inputs)) {
   Reservation working_memory(environment.memory.jobs);
   working_memory.force_resize(memory_to_merge(inputs_));
-  const DefinitionPtr definition = segments.open_segments()->definition;
-  SegmentOrder order{.definition = *definition,
+  SegmentOrder order{.definition = definition,
                      .entry = inputs_.front(),
                      .sources = inputs_,
                      .workers = workers,

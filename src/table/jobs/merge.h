@@ -24,10 +24,11 @@ std::size_t memory_to_merge(std::span<const SegmentEntry> inputs);
 /// snapshot.
 class Merge {
  public:
-  /// `checkpoint` is called now and then, and may throw to abandon the work.
+  /// The output's columns have the types that `definition` gives them. `checkpoint` is called now
+  /// and then, and may throw to abandon the work.
   Merge(
-      Environment& environment, SegmentList& segments, SegmentRun inputs, const Workers& workers,
-      std::function<void()> checkpoint = [] {});
+      Environment& environment, SegmentList& segments, const TableDefinition& definition,
+      SegmentRun inputs, const Workers& workers, std::function<void()> checkpoint = [] {});
 
   const SegmentEntry& output() const { return output_; }
   /// Puts the output in the place of the inputs, with the deletes that came while it was made.

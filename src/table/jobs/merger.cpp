@@ -25,9 +25,11 @@ bool has_other_indexes(const SegmentEntry& entry, const TableDefinition& definit
 void Merger::merge_in_ram() {
   const SegmentList::Lock lock = segments_.lock_for_change();
   const MergeLimits limits = merge_limits(environment_, Phase::kRam);
-  for (const SegmentRun& group : merge_groups(segments_.open_segments()->segments, Phase::kRam)) {
+  const SnapshotPtr snapshot = segments_.open_segments();
+  for (const SegmentRun& group : merge_groups(snapshot->segments, Phase::kRam)) {
     if (const MergeRange range = choose_merge(sizes_of(group), limits); range.count > 0) {
-      const Merge merge(environment_, segments_, run_of(group, range), Workers());
+      const Merge merge(environment_, segments_, *snapshot->definition, run_of(group, range),
+                        Workers());
       segments_.publish([&](Snapshot& next) { merge.apply_to(next); });
     }
   }
@@ -155,7 +157,9 @@ void Merger::complete_indexes(const Lock&, const ArrangeJob& job) {
 void Merger::replace_on_disk(SegmentRun inputs, const Workers& workers,
                              std::function<void()> checkpoint) {
   segments_.prepare_to_save(segments_.lock_for_change());
-  const Merge merge(environment_, segments_, std::move(inputs), workers, std::move(checkpoint));
+  const DefinitionPtr definition = segments_.open_segments()->definition;
+  const Merge merge(environment_, segments_, *definition, std::move(inputs), workers,
+                    std::move(checkpoint));
   segments_.save(segments_.lock_for_change(), [&](Snapshot& next) { merge.apply_to(next); });
 }
 

@@ -95,7 +95,10 @@ SchemaPtr Submission::resolve_keys(const TableDefinition& definition, const Sche
   if (std::find(operations.begin(), operations.end(), RowOperation::kPatch) != operations.end()) {
     keys.note_patch();
   }
-  Resolution resolved = resolve(write_, schema, keys, snapshot, environment_.clock.timestamp());
+  const EditSetting setting{
+      .now = environment_.clock.timestamp(),
+      .schema_owner = environment_.holds_shards ? SchemaOwner::kCluster : SchemaOwner::kTable};
+  Resolution resolved = resolve(write_, schema, keys, snapshot, setting);
   for (const RefusedRow& refused : resolved.refused) {
     if (!write_.describe_row) {
       fail(ErrorCode::kInvalidValue, "{}", refused.reason);
@@ -156,7 +159,11 @@ WriteResult Submission::finish() {
     const std::string_view label =
         environment_.holds_shards ? name.substr(0, name.rfind('/')) : name;
     metrics::count_ingested_rows(label, row_count_ - result_.refused.size());
-    metrics::count_rejected_rows(label, write_.rejects.size());
+    std::uint64_t rejected = 0;
+    for (const Reject& reject : write_.rejects) {
+      rejected += reject.row_count;
+    }
+    metrics::count_rejected_rows(label, rejected);
   }
   return std::move(result_);
 }

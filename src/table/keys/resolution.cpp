@@ -7,7 +7,6 @@
 
 #include "index/column_reader.h"
 #include "table/keys/encoded_keys.h"
-#include "table/keys/row_editor.h"
 
 namespace hermod::table {
 namespace {
@@ -24,12 +23,13 @@ struct KeyState {
 
 class Resolver {
  public:
-  Resolver(const Write& write, const SchemaPtr& schema, const KeyIndex& keys, std::int64_t now)
+  Resolver(const Write& write, const SchemaPtr& schema, const KeyIndex& keys,
+           const EditSetting& setting)
       : write_(write),
         schema_(schema),
         index_(keys),
         encoded_(write.rows, *schema),
-        editor_(write, *schema, now),
+        editor_(write, *schema, setting),
         loader_(keys, *schema) {}
 
   Resolution run(const std::function<SnapshotPtr()>& take_snapshot) {
@@ -50,10 +50,6 @@ class Resolver {
  private:
   static constexpr std::uint32_t kNoKey = std::numeric_limits<std::uint32_t>::max();
 
-  RowOperation operation_of(std::uint32_t row) const {
-    return write_.operations.empty() ? RowOperation::kReplace : write_.operations[row];
-  }
-
   void group_by_key() {
     const std::uint32_t rows = write_.rows.row_count;
     absl::flat_hash_map<std::string_view, std::uint32_t> places(rows);
@@ -69,7 +65,7 @@ class Resolver {
     }
     states_.resize(keys_.size());
     for (std::uint32_t row = 0; row < rows; ++row) {
-      if (place_of_row_[row] != kNoKey && operation_of(row) == RowOperation::kPatch) {
+      if (place_of_row_[row] != kNoKey && write_.operation_of(row) == RowOperation::kPatch) {
         states_[place_of_row_[row]].is_patched = true;
       }
     }
@@ -93,7 +89,7 @@ class Resolver {
       return;
     }
     KeyState& state = states_[place_of_row_[row]];
-    const RowOperation operation = operation_of(row);
+    const RowOperation operation = write_.operation_of(row);
     if (operation == RowOperation::kInsert && state.exists) {
       result_.refused.push_back(
           {row, "a row with this primary key exists", RefusedRow::Cause::kKeyExists});
@@ -117,8 +113,7 @@ class Resolver {
           const DocColumn* column = write_.rows.find(id);
           return column == nullptr || !column->find_row(row);
         });
-    return fmt::format("the row has no {}, which the primary key needs",
-                       schema_->column(*missing).name);
+    return describe_missing_column(*schema_, *missing);
   }
 
   void collect() {
@@ -177,8 +172,8 @@ void append_values(DocColumn& column, const Vector& values) {
 }  // namespace
 
 Resolution resolve(const Write& write, const SchemaPtr& schema, const KeyIndex& keys,
-                   const std::function<SnapshotPtr()>& snapshot, std::int64_t now) {
-  return Resolver(write, schema, keys, write.arrival_time.value_or(now)).run(snapshot);
+                   const std::function<SnapshotPtr()>& snapshot, const EditSetting& setting) {
+  return Resolver(write, schema, keys, setting).run(snapshot);
 }
 
 Write deletion_of(const Snapshot& snapshot, std::span<const index::RowSet> rows) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "table/keys/key_index.h"
+#include "table/keys/row_editor.h"
 #include "table/snapshot.h"
 #include "table/write.h"
 
@@ -22,7 +23,7 @@ struct Resolution {
 
 /// Changes nothing. `snapshot` is asked only if a patch needs a row that is not in memory.
 Resolution resolve(const Write& write, const SchemaPtr& schema, const KeyIndex& keys,
-                   const std::function<SnapshotPtr()>& snapshot, std::int64_t now);
+                   const std::function<SnapshotPtr()>& snapshot, const EditSetting& setting);
 
 /// The write that deletes some rows, given as one set for each segment.
 Write deletion_of(const Snapshot& snapshot, std::span<const index::RowSet> rows);

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/conversion.h"
+
 namespace hermod::table {
 namespace {
-
-constexpr double kTwoToThe63 = 0x1p63;
 
 template <typename Range>
 auto find_cell(Range& cells, ColumnId column) {
@@ -22,30 +22,19 @@ Cell& cell_or(Cells& cells, const Cell& otherwise) {
   return found != cells.end() ? *found : cells.emplace_back(otherwise);
 }
 
-std::optional<std::int64_t> exact_integer(double value) {
-  if (value >= -kTwoToThe63 && value < kTwoToThe63 && value == std::trunc(value)) {
-    return static_cast<std::int64_t>(value);
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
-RowEditor::RowEditor(const Write& write, const Schema& schema, std::int64_t now)
+RowEditor::RowEditor(const Write& write, const Schema& schema, const EditSetting& setting)
     : write_(write),
       schema_(schema),
-      now_(now),
+      setting_(setting),
       values_(write.rows, write.rows.row_count),
       increments_(write.increments, write.rows.row_count) {
   for (ColumnId id = 0; id < schema.columns().size(); ++id) {
-    if (schema.column(id).not_null && !is_key(id)) {
+    if (schema.column(id).not_null && !schema_.is_key(id)) {
       required_.push_back(id);
     }
   }
-}
-
-bool RowEditor::is_key(ColumnId column) const {
-  return std::count(schema_.primary_key.begin(), schema_.primary_key.end(), column) > 0;
 }
 
 Refusal RowEditor::replace(std::uint32_t row, Cells& cells) {
@@ -71,7 +60,8 @@ Refusal RowEditor::patch(std::uint32_t row, Cells& cells) {
     }
   }
   if (schema_.time_column) {
-    cell_or(edited, {.column = *schema_.time_column, .type = Type::kTimestamp, .slot = now_});
+    const std::int64_t time = write_.arrival_time.value_or(setting_.now);
+    cell_or(edited, {.column = *schema_.time_column, .type = Type::kTimestamp, .slot = time});
   }
   if (Refusal refusal = check_required(edited)) {
     return refusal;
@@ -84,7 +74,7 @@ Refusal RowEditor::clear(std::uint32_t row, Cells& cells) const {
   auto cleared = std::partition_point(write_.cleared.begin(), write_.cleared.end(),
                                       [row](const ClearedCell& cell) { return cell.row < row; });
   for (; cleared != write_.cleared.end() && cleared->row == row; ++cleared) {
-    if (is_key(cleared->column)) {
+    if (schema_.is_key(cleared->column)) {
       return fmt::format("{} is part of the primary key and cannot be NULL",
                          schema_.column(cleared->column).name);
     }
@@ -101,7 +91,7 @@ Refusal RowEditor::increment(const Cell& step, Cells& cells) {
     return fmt::format("cannot increment {}, which is {}, by a {}: both must be numbers",
                        column.name, name_of(column.type), name_of(step.type));
   }
-  if (is_key(step.column)) {
+  if (schema_.is_key(step.column)) {
     return fmt::format("cannot increment {}, which is part of the primary key", column.name);
   }
   Cell& sum = cell_or(cells, {.column = step.column, .type = Type::kBigint, .slot = 0});
@@ -120,7 +110,7 @@ Refusal RowEditor::increment(const Cell& step, Cells& cells) {
 Refusal RowEditor::add_integer(const Cell& step, Cell& sum) {
   const ColumnDef& column = schema_.column(step.column);
   const std::optional<std::int64_t> amount =
-      step.type == Type::kBigint ? step.slot : exact_integer(as_double(step));
+      step.type == Type::kBigint ? step.slot : exact_bigint(as_double(step));
   if (!amount) {
     return fmt::format("cannot increment the BIGINT {} by {}", column.name, as_double(step));
   }
@@ -128,7 +118,12 @@ Refusal RowEditor::add_integer(const Cell& step, Cell& sum) {
   if (__builtin_add_overflow(before, *amount, &sum.slot)) {
     return fmt::format("adding {} to {} overflows the BIGINT {}", *amount, before, column.name);
   }
-  if (!column.declared && !column.exceeds_double && exact_integer(as_double(sum)) != sum.slot) {
+  if (!column.declared && !column.exceeds_double && !exact_double(sum.slot)) {
+    if (setting_.schema_owner == SchemaOwner::kCluster) {
+      return fmt::format(
+          "the increment takes {} past 2^53, which in a cluster needs a column declared BIGINT",
+          column.name);
+    }
     past_double_.push_back(step.column);
   }
   return std::nullopt;
@@ -137,7 +132,7 @@ Refusal RowEditor::add_integer(const Cell& step, Cell& sum) {
 Refusal RowEditor::check_required(std::span<const Cell> cells) const {
   for (const ColumnId id : required_) {
     if (find_cell(cells, id) == cells.end()) {
-      return fmt::format("{} is NOT NULL and has no value", schema_.column(id).name);
+      return describe_missing_column(schema_, id);
     }
   }
   return std::nullopt;

@@ -15,11 +15,19 @@ namespace hermod::table {
 /// Why a row cannot be applied, if it cannot.
 using Refusal = std::optional<std::string>;
 
+/// A shard cannot mark a column in its cluster's schema, and so cannot keep it from being widened.
+enum class SchemaOwner : std::uint8_t { kTable, kCluster };
+
+struct EditSetting {
+  /// Fills the time column where a patch leaves it NULL, unless the write has a time of its own.
+  std::int64_t now = 0;
+  SchemaOwner schema_owner = SchemaOwner::kTable;
+};
+
 /// Applies the rows of a write to the values of stored rows. Borrows the write and the schema.
 class RowEditor {
  public:
-  /// `now` fills the time column where a patch leaves it NULL.
-  RowEditor(const Write& write, const Schema& schema, std::int64_t now);
+  RowEditor(const Write& write, const Schema& schema, const EditSetting& setting);
 
   // After a refusal, `cells` is as it was.
   Refusal replace(std::uint32_t row, Cells& cells);
@@ -33,11 +41,10 @@ class RowEditor {
   Refusal increment(const Cell& step, Cells& cells);
   Refusal add_integer(const Cell& step, Cell& sum);
   Refusal check_required(std::span<const Cell> cells) const;
-  bool is_key(ColumnId column) const;
 
   const Write& write_;
   const Schema& schema_;
-  const std::int64_t now_;
+  const EditSetting setting_;
   const CellsByRow values_;
   const CellsByRow increments_;
   std::vector<ColumnId> required_;

@@ -6,6 +6,7 @@
 #include "table/catalog/records.h"
 #include "table/remote/reply_files.h"
 #include "table/remote/table_folder.h"
+#include "table/remote/upkeep_jobs.h"
 
 namespace hermod::table {
 namespace {
@@ -88,6 +89,7 @@ TableId adopt_shard(Environment& environment, const TableDefinition& definition,
     environment.catalog.purge_table(id, environment.binlog.synced_position());
     throw;
   }
+  schedule_upkeep(environment, id, manifest);
   return id;
 }
 
