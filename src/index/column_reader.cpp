@@ -57,6 +57,10 @@ struct ColumnReader::State {
 
   void mark_nulls(BlockNumber block, const Selection& rows, Vector& vector) {
     const RowMask present = numbers->present(block);
+    if (rows.size() == kBlockRows) {
+      present.spell_absent(vector.mutable_nulls());
+      return;
+    }
     std::transform(rows.begin(), rows.end(), vector.mutable_nulls(),
                    [&](std::uint32_t row) { return present.test(row) ? 0 : 1; });
   }

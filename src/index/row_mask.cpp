@@ -1,26 +1,22 @@
 #include "index/row_mask.h"
 
 #include <cstring>
-#include <numeric>
+
+#include "base/row_list.h"
 
 namespace hermod::index {
-namespace {
 
-/// For each byte, the positions of its set bits, first to last.
-constexpr auto kSetBits = [] {
-  std::array<std::array<std::uint32_t, 8>, 256> table{};
-  for (std::uint32_t byte = 0; byte < 256; ++byte) {
-    std::size_t count = 0;
-    for (std::uint32_t bit = 0; bit < 8; ++bit) {
-      if (((byte >> bit) & 1) != 0) {
-        table[byte][count++] = bit;
-      }
-    }
+void RowMask::spell_absent(std::uint8_t* out) const {
+  constexpr std::uint64_t kLowBits = 0x0101010101010101;
+  constexpr std::uint64_t kOwnBits = 0x8040201008040201;
+  for (const auto byte : std::bit_cast<std::array<std::uint8_t, kBlockRows / 8>>(words)) {
+    // Each byte keeps its own bit of eight copies, and adding 127 carries that to its top.
+    const std::uint64_t spread = ((byte * kLowBits & kOwnBits) + 127 * kLowBits) >> 7;
+    const std::uint64_t absent = ~spread & kLowBits;
+    std::memcpy(out, &absent, sizeof absent);
+    out += sizeof absent;
   }
-  return table;
-}();
-
-}  // namespace
+}
 
 void Selection::assign(const RowMask& mask) {
   const std::uint32_t count = mask.count();
@@ -33,16 +29,8 @@ void Selection::assign(const RowMask& mask) {
     mask.for_each([&](std::uint32_t row) { *out++ = row; });
     return;
   }
-  // Writing eight positions for every byte, wanted or not, leaves no branch to mispredict.
-  const auto* bytes = reinterpret_cast<const std::uint8_t*>(mask.words.data());
-  for (std::uint32_t first = 0; first < kBlockRows; first += 8) {
-    const std::uint8_t byte = bytes[first / 8];
-    std::array<std::uint32_t, 8> positions = kSetBits[byte];
-    for (std::uint32_t& position : positions) {
-      position += first;
-    }
-    std::memcpy(out, positions.data(), sizeof positions);
-    out += std::popcount(byte);
+  for (std::uint32_t word = 0; word < RowMask::kWords; ++word) {
+    out = append_set_bits(mask.words[word], word * 64, out);
   }
 }
 

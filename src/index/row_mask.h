@@ -72,6 +72,9 @@ struct RowMask {
   }
   bool operator==(const RowMask&) const = default;
 
+  /// Writes kBlockRows bytes: 1 for each row that is not in the mask, else 0.
+  void spell_absent(std::uint8_t* out) const;
+
   /// Calls visit(row) for each row, rising. The visitor may reset the row that it is given.
   template <typename Visitor>
   void for_each(Visitor&& visit) const {

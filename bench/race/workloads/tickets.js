@@ -15,6 +15,12 @@ const word = (() => {
 const prose = (length) =>
   `array_to_string(list_transform(range(${length}), lambda w: ${word}), ' ')`;
 
+/**
+ * Spreads ranks over 32 bits at uneven distances, so that no engine can index an array by them.
+ * @param {string} rank
+ */
+const account = (rank) => `(${rank}::BIGINT * 2654435761 % 4294967291)`;
+
 const columns = `ts TIMESTAMP, ticket VARCHAR, account BIGINT, agent VARCHAR, queue VARCHAR,
   state VARCHAR, urgent BOOLEAN, wait_s DOUBLE, rating BIGINT, url VARCHAR, subject TEXT, body TEXT`;
 
@@ -27,7 +33,7 @@ export default {
     SELECT strftime(TIMESTAMP '2026-03-06' + to_milliseconds((i * 864e6 / ${rows})::BIGINT
         - ${number(1, 432_000_000)}), '%Y-%m-%dT%H:%M:%S.%gZ') AS ts,
       md5(i::VARCHAR)::UUID::VARCHAR AS ticket,
-      ${number(2, 200_000)} * 7919 AS account,
+      ${account(number(2, 200_000))} AS account,
       CASE WHEN unit(i, 3) < 0.7 THEN 'agent-' || ${number(4, 900)} END AS agent,
       ${pick("billing login delivery refunds hardware privacy sales", 5)} AS queue,
       ${pick("closed open waiting escalated", 6)} AS state,
@@ -53,12 +59,13 @@ export default {
   queries: (engine) => ({
     "search: one ticket": `SELECT * FROM tickets
       WHERE ticket = 'e10adc39-49ba-59ab-be56-e057f20f883e'`,
-    "search: one account": `SELECT ts, subject FROM tickets WHERE account = ${7919 * 4321}
+    "search: one account": `SELECT ts, subject FROM tickets WHERE account = ${account("4321")}
       ORDER BY ts, ticket`,
     "search: two words, newest": `SELECT ticket, subject FROM tickets
       WHERE ${allWords("body", "pasmirke dankeli")[engine]} ORDER BY ts DESC, ticket LIMIT 20`,
     "search: word and fields": `SELECT count(*) FROM tickets
       WHERE ${allWords("subject", "libaba")[engine]} AND urgent AND agent IS NULL`,
+    "search: piece of a url": "SELECT count(*) FROM tickets WHERE url LIKE '%7?from=app%'",
     "top: longest waits": `SELECT ticket, url FROM tickets WHERE state = 'open'
       ORDER BY wait_s DESC, ticket LIMIT 50`,
     "aggregate: by hour and queue": `SELECT ${startOf("Hour", "ts")[engine]} AS h, queue, count(*)
@@ -67,5 +74,9 @@ export default {
       WHERE agent IS NOT NULL GROUP BY agent ORDER BY n DESC, agent LIMIT 20`,
     "aggregate: accounts by queue": `SELECT queue, count(DISTINCT account),
       ${quantile("wait_s", 0.5)[engine]} FROM tickets GROUP BY queue ORDER BY queue`,
+    "aggregate: busiest accounts": `SELECT account, count(*) AS n, avg(wait_s) FROM tickets
+      GROUP BY account ORDER BY n DESC, account LIMIT 10`,
+    "aggregate: account and agent": `SELECT account, agent, count(*) AS n FROM tickets
+      WHERE agent IS NOT NULL GROUP BY account, agent ORDER BY n DESC, account, agent LIMIT 10`,
   }),
 };

@@ -17,6 +17,14 @@ std::uint32_t rank_in(const RowMask& mask, std::uint32_t row) {
   return rank;
 }
 
+/// The next block is probably as long, and arrives from memory while this one is worked on.
+void prefetch_after(std::string_view block) {
+  constexpr std::size_t kLineBytes = 64;
+  for (std::size_t offset = 0; offset < block.size(); offset += kLineBytes) {
+    __builtin_prefetch(block.data() + block.size() + offset, 0, 2);
+  }
+}
+
 }  // namespace
 
 WrittenNumbers write_numbers(Type type, const ValueRows& rows, std::span<const std::int64_t> slots,
@@ -106,6 +114,9 @@ const NumberBlock& NumberReader::open(BlockNumber block) {
   if (!opened_) {
     const std::uint32_t row_count = rows_in(block);
     const std::string_view bytes = blocks_.read(described.offset, described.block_bytes(row_count));
+    if (std::exchange(next_in_scan_, block + 1) == block) {
+      prefetch_after(bytes);
+    }
     const NumberBlock numbers(described, row_count, bytes);
     if (numbers.has_nulls()) {
       present_ = numbers.present();
@@ -158,6 +169,10 @@ bool NumberReader::read(BlockNumber block, const Selection& rows, std::int64_t* 
   if (is_full(block)) {
     open(block).decode(rows, slots);
     return false;
+  }
+  if (rows.size() == kBlockRows) {
+    read_slots(block, slots);
+    return true;
   }
   std::array<std::int64_t, kBlockRows> all;
   read_slots(block, all.data());

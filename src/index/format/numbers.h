@@ -76,6 +76,8 @@ class NumberReader {
   SectionCursor blocks_;
 
   BlockNumber block_ = ~BlockNumber{0};
+  /// The one after the block that was opened last.
+  BlockNumber next_in_scan_ = ~BlockNumber{0};
   NumberHeader header_;
   std::optional<NumberBlock> opened_;
   /// Of the opened block, if it has NULLs.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/find_piece.h"
 #include "base/letter_case.h"
 #include "index/format/terms.h"
 #include "index/search/phrase.h"
@@ -117,11 +118,11 @@ PredicatePtr contains(const Segment& segment, ColumnId column, std::string_view 
   const auto scan = [&] {
     if (letter_case == LetterCase::kExact) {
       return string_passes(segment, column, [wanted = std::string(piece)](std::string_view value) {
-        return value.find(wanted) != std::string_view::npos;
+        return find_piece(value, wanted) != std::string_view::npos;
       });
     }
     return string_passes(segment, column, [wanted = folded(piece)](std::string_view value) {
-      return folded(value).find(wanted) != std::string::npos;
+      return find_piece(folded(value), wanted) != std::string::npos;
     });
   };
   const proto::Column* stored = segment.find(column);

@@ -42,19 +42,22 @@ struct Aggregation::Worker {
       key_evaluators.emplace_back(key);
     }
     for (const AggregateCall& call : request.calls) {
-      inputs.emplace_back(call);
+      std::optional<CallInput>& input = distinct_inputs.emplace_back();
+      if (call.duplicates == Duplicates::kDropped) {
+        input.emplace(call);
+      }
     }
   }
 
   std::vector<Evaluator> key_evaluators;
-  std::vector<CallInput> inputs;
+  /// For each call; none unless it has DISTINCT.
+  std::vector<std::optional<CallInput>> distinct_inputs;
   std::optional<LeadingKeys> leading_keys;
   std::optional<LeaderFilter> leaders;
   // Of the batch at hand.
   std::vector<Vector> keys;
   std::vector<Vector> distinct_keys;
   Buffer<GroupNumber> groups;
-  Buffer<GroupNumber> distinct_groups;
 };
 
 struct Aggregation::DistinctValues {
@@ -125,26 +128,20 @@ void Aggregation::add(std::size_t worker, const Batch& batch) {
 /// The worker holds the batch's keys.
 void Aggregation::add_to_groups(std::size_t worker, const Batch& batch) {
   Worker& state = state_of(worker);
-  GroupTable& table = groups_.of_worker(worker).table_for(state.keys, batch.row_count);
-  const RowGroups groups = table.locate(state.keys, batch.row_count, state.groups);
-
-  for (std::size_t call = 0; call < state.inputs.size(); ++call) {
-    CallInput& input = state.inputs[call];
-    input.load(batch);
-    if (input.row_count() == 0) {
-      continue;
-    }
-    if (distinct_[call]) {
-      add_distinct_values(worker, call);
-    } else {
-      table.accumulator(call).update(input.narrow(groups), input.arguments());
+  groups_.of_worker(worker).add(state.keys, batch);
+  for (std::size_t call = 0; call < distinct_.size(); ++call) {
+    if (std::optional<CallInput>& input = state.distinct_inputs[call]) {
+      input->load(batch);
+      if (input->row_count() > 0) {
+        add_distinct_values(worker, call);
+      }
     }
   }
 }
 
 void Aggregation::add_distinct_values(std::size_t worker, std::size_t call) {
   Worker& state = state_of(worker);
-  const CallInput& input = state.inputs[call];
+  const CallInput& input = *state.distinct_inputs[call];
   std::vector<Vector>& keys = state.distinct_keys;
   keys.clear();
   for (const Vector& key : state.keys) {
@@ -155,10 +152,8 @@ void Aggregation::add_distinct_values(std::size_t worker, std::size_t call) {
 }
 
 void Aggregation::note_distinct(std::size_t worker, std::size_t call, Columns keys_and_arguments) {
-  const std::size_t rows = keys_and_arguments.back().size();
-  GroupTable& table =
-      distinct_[call]->grouping.of_worker(worker).table_for(keys_and_arguments, rows);
-  table.locate(keys_and_arguments, rows, state_of(worker).distinct_groups);
+  const Batch rows{.row_count = keys_and_arguments.back().size()};
+  distinct_[call]->grouping.of_worker(worker).add(keys_and_arguments, rows);
 }
 
 void Aggregation::merge(std::size_t worker, const Batch& partial) {

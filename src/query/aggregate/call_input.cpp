@@ -1,10 +1,15 @@
 #include "query/aggregate/call_input.h"
 
-#include <numeric>
+#include <algorithm>
+
+#include "base/row_list.h"
 
 namespace hermod::query {
 
-CallInput::CallInput(const AggregateCall& call) : arguments_(call.arguments.size()) {
+CallInput::CallInput(const AggregateCall& call)
+    : reads_values_(call.kind() != AggregateKind::kCount ||
+                    call.duplicates == Duplicates::kDropped),
+      arguments_(call.arguments.size()) {
   for (const ExpressionPtr& argument : call.arguments) {
     evaluators_.emplace_back(argument);
   }
@@ -27,7 +32,7 @@ void CallInput::load(const Batch& batch) {
     }
   }
   takes_all_ = row_count_ == batch.row_count;
-  if (!takes_all_) {
+  if (!takes_all_ && reads_values_) {
     for (Vector& argument : arguments_) {
       argument = argument.take(rows_);
     }
@@ -36,16 +41,14 @@ void CallInput::load(const Batch& batch) {
 
 void CallInput::drop_nulls(const std::uint8_t* nulls) {
   if (std::exchange(takes_all_, false)) {
-    rows_.resize(row_count_);
-    std::iota(rows_.begin(), rows_.end(), 0);
+    list_rows_where(
+        row_count_, [nulls](std::size_t row) { return nulls[row] == 0; }, rows_);
+  } else {
+    rows_.resize(std::remove_if(rows_.begin(), rows_.end(),
+                                [nulls](std::uint32_t row) { return nulls[row] != 0; }) -
+                 rows_.begin());
   }
-  std::uint32_t* kept = rows_.data();
-  for (const std::uint32_t row : rows_) {
-    *kept = row;
-    kept += nulls[row] == 0 ? 1 : 0;
-  }
-  row_count_ = kept - rows_.data();
-  rows_.resize(row_count_);
+  row_count_ = rows_.size();
 }
 
 RowGroups CallInput::narrow(RowGroups groups) {

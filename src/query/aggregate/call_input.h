@@ -21,8 +21,8 @@ class CallInput {
   void load(const Batch& batch);
 
   std::size_t row_count() const { return row_count_; }
-  /// Of the rows that it takes.
-  Columns arguments() const { return arguments_; }
+  /// Of the rows that it takes. None for a call that only counts them.
+  Columns arguments() const { return reads_values_ ? Columns(arguments_) : Columns(); }
   /// The rows that it takes of another column of the batch.
   Vector narrow(const Vector& column) const { return takes_all_ ? column : column.take(rows_); }
   /// The same for the batch's groups. Valid until the next call.
@@ -31,6 +31,7 @@ class CallInput {
  private:
   void drop_nulls(const std::uint8_t* nulls);
 
+  bool reads_values_;
   std::vector<Evaluator> evaluators_;
   std::optional<Evaluator> filter_;
 

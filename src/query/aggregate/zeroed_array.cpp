@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include <cstdlib>
+#include <cstring>
 #include <memory>
 #include <new>
 
@@ -10,15 +10,14 @@ namespace hermod::query {
 namespace {
 
 constexpr std::size_t kHugePageBytes = 2 << 20;
+constexpr std::size_t kMaxHeapBytes = 4 << 20;
 
 }  // namespace
 
 ZeroedMemory::ZeroedMemory(std::size_t bytes) {
-  if (bytes < kHugePageBytes) {
-    data_ = std::calloc(std::max<std::size_t>(bytes, 1), 1);
-    if (data_ == nullptr) {
-      throw std::bad_alloc();
-    }
+  if (bytes <= kMaxHeapBytes) {
+    // calloc would give recycled pages back to the kernel to have them cleared, which is slower.
+    data_ = std::memset(::operator new(bytes), 0, bytes);
     return;
   }
   // The spare page lets the data start on a huge page's boundary, and is never touched.
@@ -46,7 +45,7 @@ ZeroedMemory::~ZeroedMemory() {
   if (mapping_ != nullptr) {
     munmap(mapping_, mapped_bytes_);
   } else {
-    std::free(data_);
+    ::operator delete(data_);
   }
 }
 

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
-#include <cstring>
+#include <cstdint>
 #include <string_view>
+
+#include "base/encoding.h"
 
 namespace hermod::query {
 
@@ -13,11 +17,20 @@ inline bool continues_character(char byte) {
 }
 
 inline std::size_t character_count(std::string_view text) {
-  std::size_t count = 0;
-  for (const char byte : text) {
-    count += continues_character(byte) ? 0 : 1;
+  constexpr std::uint64_t kTopBits = 0x8080808080808080;
+  const auto continuations = [](std::uint64_t bytes) {
+    return std::popcount(bytes & ~(bytes << 1) & kTopBits);
+  };
+  if (text.size() < 8) {
+    return text.size() - std::ranges::count_if(text, continues_character);
   }
-  return count;
+  std::size_t count = text.size();
+  std::size_t done = 0;
+  for (; done + 8 < text.size(); done += 8) {
+    count -= continuations(load<std::uint64_t>(&text[done]));
+  }
+  const auto last = load<std::uint64_t>(&text[text.size() - 8]);
+  return count - continuations(last >> 8 * (done + 8 - text.size()));
 }
 
 /// The size in bytes of the first `count` characters, or of all if there are fewer.
@@ -35,15 +48,6 @@ inline std::string_view take_character(std::string_view& text) {
   const std::string_view character = text.substr(0, bytes_of_characters(text, 1));
   text.remove_prefix(character.size());
   return character;
-}
-
-/// Like string_view::find, in linear time whatever the text.
-inline std::size_t find_piece(std::string_view text, std::string_view piece) {
-  if (piece.empty() || text.empty()) {
-    return piece.empty() ? 0 : std::string_view::npos;
-  }
-  const void* found = memmem(text.data(), text.size(), piece.data(), piece.size());
-  return found != nullptr ? static_cast<const char*>(found) - text.data() : std::string_view::npos;
 }
 
 }  // namespace hermod::query

@@ -28,8 +28,15 @@ struct Less {
     return left < right;
   }
   static bool test(double left, double right) { return !(left >= right) & !std::isnan(left); }
-  static bool test(std::int64_t left, double right) { return compare_exactly(left, right) < 0; }
-  static bool test(double left, std::int64_t right) { return compare_exactly(right, left) > 0; }
+  // Rounding keeps order, so only a tie needs a second look.
+  static bool test(std::int64_t left, double right) {
+    const auto rounded = static_cast<double>(left);
+    return rounded == right ? compare_exactly(left, right) < 0 : test(rounded, right);
+  }
+  static bool test(double left, std::int64_t right) {
+    const auto rounded = static_cast<double>(right);
+    return rounded == left ? compare_exactly(right, left) > 0 : test(left, rounded);
+  }
 };
 
 /// `inversion` is 1 to invert the result, else 0.
@@ -39,7 +46,7 @@ using Loop = void (*)(const Vector& left, const Vector& right, std::int64_t inve
 template <typename Test, typename Left, typename Right = Left>
 void compare(const Vector& left, const Vector& right, std::int64_t inversion, std::int64_t* out) {
   apply_pairwise<Left, Right>(left, right, out, [inversion](Left first, Right second) {
-    return Test::test(first, second) ? 1 - inversion : inversion;
+    return static_cast<std::int64_t>(Test::test(first, second)) ^ inversion;
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/row_list.h"
 #include "query/expression/kernel.h"
 #include "query/expression/node.h"
 #include "query/expression/step.h"
@@ -136,14 +137,9 @@ StepPtr compile(const Expression& node, Labels labels) {
 void Step::select(const ActiveRows& rows, Positions& selected) {
   const Vector values = evaluate(rows);
   const ArgumentReader<std::int64_t> truths(values);
-  selected.resize(rows.count);
-  std::uint32_t* next = selected.data();
   // FALSE lies under every NULL.
-  for (std::size_t position = 0, count = rows.count; position < count; ++position) {
-    *next = static_cast<std::uint32_t>(position);
-    next += truths[position];
-  }
-  selected.resize(next - selected.data());
+  list_rows_where(
+      rows.count, [truths](std::size_t row) { return truths[row] != 0; }, selected);
 }
 
 Evaluator::Evaluator(ExpressionPtr expression)

@@ -1,7 +1,9 @@
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "query/expression/kernel.h"
+#include "query/expression/label_map.h"
 #include "query/expression/step.h"
 
 namespace hermod::query {
@@ -107,6 +109,9 @@ class LabelMemo final : public Step {
     if (!prepare_table(rows)) {
       return inner_->evaluate(rows);
     }
+    if (prepare_map(rows.batch.columns[input_])) {
+      return map_->apply(rows.column(input_));
+    }
     // An error leaves the table half filled, so it is kept only on success.
     std::unique_ptr<LabelTable> table = std::move(table_);
     const Vector column = rows.column(input_);
@@ -135,6 +140,8 @@ class LabelMemo final : public Step {
     if (dictionary != dictionary_ || (table_ && table_->string_bytes() > kMaxMemoBytes)) {
       dictionary_ = dictionary;
       table_.reset();
+      map_.reset();
+      has_tried_map_ = false;
       rows_seen_ = 0;
     }
     rows_seen_ += rows.count;
@@ -142,6 +149,16 @@ class LabelMemo final : public Step {
       table_ = std::make_unique<LabelTable>(type_, dictionary->size());
     }
     return table_ != nullptr;
+  }
+
+  /// Returns whether there is a map, which is made once the rows have far outnumbered the terms.
+  bool prepare_map(const Vector& column) {
+    constexpr std::size_t kRowsPerTerm = 16;
+    if (is_string(type_) && rows_seen_ >= kRowsPerTerm * dictionary_->size() &&
+        !std::exchange(has_tried_map_, true)) {
+      map_ = LabelMap::of(column, type_, [this](const Vector& terms) { return compute(terms); });
+    }
+    return map_.has_value();
   }
 
   Vector compute(const Vector& terms) {
@@ -156,6 +173,8 @@ class LabelMemo final : public Step {
   std::shared_ptr<const Dictionary> dictionary_;
   std::size_t rows_seen_ = 0;
   std::unique_ptr<LabelTable> table_;
+  std::optional<LabelMap> map_;
+  bool has_tried_map_ = false;
   Positions new_rows_;
 };
 

@@ -172,17 +172,24 @@ class CaseStep final : public LazyStep {
   using LazyStep::LazyStep;
 
   Vector evaluate(const ActiveRows& rows) override {
-    Vector result(node_.type, rows.count);
+    // A constant ELSE is written first, which saves finding the rows that are left for it.
+    const Expression& otherwise = *node_.children.back();
+    const bool is_prefilled = otherwise.is_constant() && !otherwise.value.is_null();
+    Vector result = is_prefilled ? Vector::repeated(otherwise.value, rows.count).retyped(node_.type)
+                                 : Vector(node_.type, rows.count);
     undecided_.reset(rows);
     for (std::size_t index = 0; index + 1 < children_.size() && !undecided_.empty(); index += 2) {
       children_[index]->select(undecided_.rows(), chosen_);
-      if (!chosen_.empty()) {
-        taken_.assign(undecided_, chosen_);
-        scatter(children_[index + 1]->evaluate(taken_.rows()), taken_.positions(), result);
+      if (chosen_.empty()) {
+        continue;
+      }
+      taken_.assign(undecided_, chosen_);
+      scatter(children_[index + 1]->evaluate(taken_.rows()), taken_.positions(), result);
+      if (!is_prefilled || index + 3 < children_.size()) {
         undecided_.remove(chosen_);
       }
     }
-    if (!undecided_.empty()) {
+    if (!is_prefilled && !undecided_.empty()) {
       scatter(children_.back()->evaluate(undecided_.rows()), undecided_.positions(), result);
     }
     return result;

@@ -2,6 +2,7 @@
 
 #include "base/conversion.h"
 #include "base/error.h"
+#include "base/find_piece.h"
 #include "base/letter_case.h"
 #include "query/expression/characters.h"
 

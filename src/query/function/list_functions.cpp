@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/find_piece.h"
 #include "query/expression/build.h"
 #include "query/expression/characters.h"
 #include "query/function/call.h"

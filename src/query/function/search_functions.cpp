@@ -5,6 +5,7 @@
 
 #include "base/conversion.h"
 #include "base/error.h"
+#include "base/find_piece.h"
 #include "query/expression/binder.h"
 #include "query/expression/build.h"
 #include "query/expression/characters.h"

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/find_piece.h"
 #include "query/expression/build.h"
 #include "query/expression/characters.h"
 #include "query/function/call.h"

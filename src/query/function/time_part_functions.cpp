@@ -99,6 +99,28 @@ ExpressionPtr part_of_interval(const DatePart& part, const ExpressionPtr& second
   return make_call("//", {nanoseconds, length_of(*part.unit)});
 }
 
+/// In UTC a part stays the same throughout each `stretch` of time, and rows mostly come in order.
+Kernel part_kernel(const DatePart& part, std::int64_t stretch) {
+  return [read = part.read, stretch](Arguments arguments) {
+    Vector result = result_for(Type::kBigint, arguments);
+    const ArgumentReader<Timestamp> times(arguments[1]);
+    auto* values = result.mutable_values<std::int64_t>();
+    KeyRange known;
+    std::int64_t value = 0;
+    for (std::size_t row = 0, rows = result.size(); row < rows; ++row) {
+      if (const Timestamp time = times[row]; !known.contains(time)) {
+        const WideTime start = WideTime{time} - floor_mod(time, stretch);
+        known = {static_cast<Timestamp>(std::max<WideTime>(start, kMinKey)),
+                 static_cast<Timestamp>(std::min<WideTime>(start + stretch - 1, kMaxKey))};
+        value = read(civil_of(time));
+      }
+      values[row] = value;
+    }
+    clear_under_nulls(result);
+    return result;
+  };
+}
+
 ExpressionPtr bind_date_part(Call& call) {
   const std::string name = absl::AsciiStrToLower(call.constant_string(0));
   if (name == "epoch") {
@@ -111,6 +133,12 @@ ExpressionPtr bind_date_part(Call& call) {
   const TimeZone zone = call.zone_at(2);
   if (part.unit >= TimeUnit::kYear && zone.is_utc()) {
     call.rising_in(1);
+  }
+  if (const TimeUnit unit = std::min(part.unit.value_or(TimeUnit::kDay), TimeUnit::kDay);
+      unit >= TimeUnit::kMinute && zone.is_utc()) {
+    return call.convert(1, Type::kTimestamp)
+        .infallible()
+        .computed_by(Type::kBigint, part_kernel(part, *Interval::of(unit).fixed_length()));
   }
   return call.each_row([read = part.read, zone](Text /*part*/, Instant at) noexcept {
     return read(zone.civil_of(at.time));

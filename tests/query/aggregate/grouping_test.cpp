@@ -127,14 +127,15 @@ QuerySettings with_memory(std::size_t bytes) {
   return settings;
 }
 
-/// An integer that `step` spreads, its name, and a small number; each comes about twice.
+/// An integer that `step` spreads unevenly, its name, and a small number; each comes about twice.
 Table many_groups(std::int64_t groups, std::int64_t step) {
   Dice dice(1);
   Table table{.types = {Type::kBigint, Type::kVarchar, Type::kBigint}};
   for (int segment = 0; segment < 2; ++segment) {
     std::vector<Row> rows;
     for (std::int64_t row = 0; row < groups; ++row) {
-      const std::int64_t id = dice.below(groups) * step;
+      const std::int64_t rank = dice.below(groups);
+      const std::int64_t id = rank * step + rank % 2;
       rows.push_back(
           {Value::bigint(id), Value::string(std::to_string(id)), Value::bigint(dice.below(1000))});
     }
@@ -202,6 +203,65 @@ TEST(Grouping, MergesLargeTablesInMemoryAndThroughDisk) {
     const std::vector<Row> expected = aggregate_by_definition(table, request);
     expect_same_rows(aggregate(table, request), expected);
     expect_same_rows(aggregate(table, request, with_memory(2 << 20)), expected);
+  }
+}
+
+TEST(Grouping, DefersRowsOnceMostAreOfNewGroups) {
+  Dice dice(3);
+  Table table{
+      .types = {Type::kDouble, Type::kVarchar, Type::kVarchar, Type::kBigint, Type::kBoolean}};
+  for (int part = 0; part < 5; ++part) {
+    std::vector<Row> rows;
+    for (int row = 0; row < 20'000; ++row) {
+      rows.push_back(
+          {Value::real(static_cast<double>(dice.below(90'000) - 5) * dice.pick<double>({-1, 1})),
+           Value::string(std::string(dice.below(2), 'k')),
+           Value::string(std::to_string(dice.below(500))), Value::bigint(dice.below(100)),
+           Value::boolean(dice.below(2) == 0)});
+      if (const auto column = static_cast<std::size_t>(dice.below(50)); part >= 3 && column < 5) {
+        rows.back()[column] = Value::null(table.types[column]);
+      }
+    }
+    part % 2 == 0 ? table.add_flat(rows) : table.add_segment(rows);
+  }
+  AggregateCall filtered = table.call("sum", {3});
+  filtered.filter = table.column(4);
+  const std::vector<AggregateRequest> requests = {
+      {.keys = {table.column(0), table.column(1)},
+       .calls = {table.call("count", {}), filtered, table.call("max", {2})}},
+      {.keys = {table.column(2)}, .calls = {table.call("count", {0}, Duplicates::kDropped)}}};
+  for (const AggregateRequest& request : requests) {
+    const std::vector<Row> expected = aggregate_by_definition(table, request);
+    // With room for all the deferred rows, for only the first of them, and for none.
+    for (const std::size_t megabytes : {1000, 48, 8}) {
+      QuerySettings settings = with_memory(megabytes << 20);
+      settings.workers = {};
+      expect_same_rows(aggregate(table, request, settings), expected);
+    }
+  }
+}
+
+TEST(Grouping, FindsTheStepOfKeysAndNoticesAValueBetweenTwo) {
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    SCOPED_TRACE(seed);
+    Dice dice(seed);
+    const auto step = dice.pick<std::int64_t>({48, 4096, 7919, 60'000'000'000, kMaxKey / 200});
+    const auto least = dice.pick<std::int64_t>({kMinKey, -50 * step, 3, kMaxKey - 100 * step});
+    Table table{.types = {Type::kBigint, Type::kBoolean}};
+    for (int part = 0; part < 4; ++part) {
+      const auto stride = dice.pick<std::int64_t>({1, 2, 5});
+      std::vector<Row> rows;
+      for (int row = 0; row < 600; ++row) {
+        const std::int64_t stray = dice.below(2000) == 0 ? step / dice.pick<int>({2, 3}) : 0;
+        const std::int64_t key = least + dice.below(100) / stride * stride * step + stray;
+        rows.push_back({dice.below(100) == 0 ? Value::null(Type::kBigint) : Value::bigint(key),
+                        Value::boolean(dice.below(2) == 0)});
+      }
+      dice.below(2) == 0 ? table.add_flat(rows, 100) : table.add_segment(rows, 100);
+    }
+    const AggregateRequest request{.keys = {table.column(1), table.column(0)},
+                                   .calls = {table.call("count", {})}};
+    expect_same_rows(aggregate(table, request), aggregate_by_definition(table, request));
   }
 }
 

@@ -31,15 +31,25 @@ void add_digits(const Vector& key, OrderedKey least, GroupNumber stride, GroupNu
   }
 }
 
+void add_stepped_digits(const Vector& key, StepCounter steps_to, GroupNumber stride,
+                        GroupNumber* groups) {
+  const auto* values = key.values<std::int64_t>();
+  const std::uint8_t* nulls = key.nulls();
+  for (std::size_t row = 0, rows = key.size(); row < rows; ++row) {
+    const auto digit = static_cast<GroupNumber>(steps_to(values[row]) + 1);
+    groups[row] += nulls != nullptr && nulls[row] != 0 ? 0 : digit * stride;
+  }
+}
+
 template <typename T>
-void store_digits(GroupList digits, OrderedKey least, Vector& key) {
+void store_digits(GroupList digits, const KeyDomain& domain, Vector& key) {
   T* values = key.mutable_values<T>();
   for (std::size_t row = 0; row < digits.size(); ++row) {
     if (digits[row] == 0) [[unlikely]] {
       values[row] = 0;
       key.mutable_nulls()[row] = 1;
     } else {
-      values[row] = static_cast<T>(least + (digits[row] - 1));
+      values[row] = static_cast<T>(domain.range.min + domain.step * (digits[row] - 1));
     }
   }
 }
@@ -73,11 +83,13 @@ void DenseIndex::locate(Columns keys, GroupNumber* groups) {
   const std::size_t rows = keys.front().size();
   std::fill_n(groups, rows, 0);
   for (std::size_t key = 0; key < keys.size(); ++key) {
-    const OrderedKey least = space_.domains()[key].range.min;
+    const KeyDomain& domain = space_.domains()[key];
     if (keys[key].dictionary() != nullptr) {
-      add_digits<Label>(keys[key], least, strides_[key], groups);
+      add_digits<Label>(keys[key], domain.range.min, strides_[key], groups);
+    } else if (domain.step == 1) {
+      add_digits<std::int64_t>(keys[key], domain.range.min, strides_[key], groups);
     } else {
-      add_digits<std::int64_t>(keys[key], least, strides_[key], groups);
+      add_stepped_digits(keys[key], StepCounter(domain), strides_[key], groups);
     }
   }
   visit_scattered(std::span(uses_.data(), space_.size()), {groups, rows},
@@ -125,11 +137,11 @@ Vector DenseIndex::key_of(std::size_t key, GroupList groups) const {
   }
   if (domain.dictionary != nullptr) {
     Vector labels = Vector::labelled(domain.type, groups.size(), domain.dictionary);
-    store_digits<Label>(digits, domain.range.min, labels);
+    store_digits<Label>(digits, domain, labels);
     return labels;
   }
   Vector integers(domain.type, groups.size());
-  store_digits<std::int64_t>(digits, domain.range.min, integers);
+  store_digits<std::int64_t>(digits, domain, integers);
   return integers;
 }
 

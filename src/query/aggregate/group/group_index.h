@@ -26,7 +26,7 @@ class GroupIndex {
 
   /// The numbers from `begin` up to `end` that a group has, rising.
   virtual Buffer<GroupNumber> groups_between(GroupNumber begin, GroupNumber end) const;
-  /// A vector for each key. They borrow nothing from the index. Any thread may call.
+  /// A vector for each key. They may outlive the index. Any thread may call.
   virtual std::vector<Vector> keys_of(GroupList groups) const = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "query/aggregate/group/grouping.h"
 
 #include <algorithm>
+#include <bit>
 #include <iterator>
 
 namespace hermod::query {
@@ -8,6 +9,8 @@ namespace {
 
 /// Tables that are together smaller than this are merged before other threads could help.
 constexpr std::size_t kBytesWorthPartitions = 1 << 20;
+/// Even if each is a group, their table fits a core's cache.
+constexpr std::size_t kRowsPerPartition = 8 << 10;
 
 bool covers_keys_of(const KeySpace& space, const GroupTable& table) {
   if (const KeySpace* other = space_of(table)) {
@@ -56,10 +59,10 @@ void Grouping::finish(const Visitor& visit) {
   if (shape_.keys.empty()) {
     of_worker(0).table_for({}, 0);
   }
+  std::erase(workers_, nullptr);
+  settle_deferred_rows();
   for (const auto& worker : workers_) {
-    if (worker) {
-      std::ranges::move(worker->release(), std::back_inserter(tables_));
-    }
+    std::ranges::move(worker->release(), std::back_inserter(tables_));
   }
   if (!memory_.spilled().empty()) {
     // Memory is short, and the partitions need it.
@@ -76,14 +79,32 @@ void Grouping::finish(const Visitor& visit) {
   for (const GroupTablePtr& table : tables_) {
     bytes += table->bytes_for(0);
   }
-  if (tables_.size() == 1) {
-    visit_table(*tables_.front(), visit);
-  } else if (bytes >= kBytesWorthPartitions) {
+  if (deferred_row_count() > 0 || (tables_.size() > 1 && bytes >= kBytesWorthPartitions)) {
     merge_and_visit_partitions(visit);
+  } else if (tables_.size() == 1) {
+    visit_table(*tables_.front(), visit);
   } else if (!tables_.empty()) {
     merge_and_visit_all(visit);
   }
   tables_.clear();
+}
+
+std::size_t Grouping::deferred_row_count() const {
+  std::size_t rows = 0;
+  for (const auto& worker : workers_) {
+    rows += worker->deferred_row_count();
+  }
+  return rows;
+}
+
+/// Rows stay deferred only if there are many, and nothing has been spilled.
+void Grouping::settle_deferred_rows() {
+  const bool are_few = std::ranges::all_of(workers_, &WorkerGroups::has_few_deferred_rows);
+  if (deferred_row_count() > 0 && (are_few || !memory_.spilled().empty())) {
+    context_.for_each_long_task(workers_.size(), [&](std::size_t task, std::size_t /*worker*/) {
+      workers_[task]->stop_deferring();
+    });
+  }
 }
 
 void Grouping::for_each_task(std::size_t tasks, const ThreadPool::Body& body) {
@@ -142,21 +163,35 @@ void Grouping::merge_and_visit_all(const Visitor& visit) {
 }
 
 void Grouping::merge_and_visit_partitions(const Visitor& visit) {
+  const std::size_t count = std::clamp(std::bit_ceil(deferred_row_count() / kRowsPerPartition),
+                                       kPartitions, DeferredRows::kPartitions);
   std::vector<PartitionedGroups> partitioned(tables_.size());
   context_.for_each_long_task(tables_.size(), [&](std::size_t table, std::size_t /*worker*/) {
-    partitioned[table] = partition_groups(*tables_[table], level_);
+    partitioned[table] = partition_groups(*tables_[table], level_, count);
   });
-  for_each_task(kPartitions, [&](std::size_t partition, std::size_t worker) {
+  // Partitions are alike, so each expects the groups of the one before, and need not grow.
+  std::atomic<std::size_t> groups_in_last = 0;
+  for_each_task(count, [&](std::size_t partition, std::size_t worker) {
     Grouping merged(*this, worker);
+    WorkerGroups& groups = merged.of_worker(0);
+    groups.expect(groups_in_last + groups_in_last / 16 + kGroupsPerBatch);
     const auto merge = [&](const Batch& partial) {
       context_.check_running();
-      merged.of_worker(0).merge(partial);
+      groups.merge(partial);
     };
     for (std::size_t table = 0; table < tables_.size(); ++table) {
       in_batches(partitioned[table][partition],
-                 [&](GroupList groups) { merge(tables_[table]->save(groups)); });
+                 [&](GroupList some) { merge(tables_[table]->save(some)); });
     }
-    memory_.spilled().read(partition, merge);
+    if (!memory_.spilled().empty()) {
+      memory_.spilled().read(partition, merge);
+    }
+    for (std::size_t part = partition; part < DeferredRows::kPartitions; part += count) {
+      for (const auto& source : workers_) {
+        source->pass_deferred_rows(part, groups);
+      }
+    }
+    groups_in_last = groups.hashed_group_count();
     merged.finish(visit);
     if (merged.had_enough_) {
       had_enough_ = true;

@@ -32,6 +32,8 @@ class Grouping {
   Grouping(Grouping& parent, std::size_t worker);
 
   void for_each_task(std::size_t tasks, const ThreadPool::Body& body);
+  std::size_t deferred_row_count() const;
+  void settle_deferred_rows();
   void fold_into_windows();
   bool try_fold(const GroupTable& source, GroupTable& window);
   void merge_and_visit_all(const Visitor& visit);

@@ -1,15 +1,17 @@
 #include "query/aggregate/group/hash_index.h"
 
 #include <algorithm>
+#include <cstring>
 
-#include "base/encoding.h"
 #include "base/hash.h"
+#include "base/row_list.h"
 
 namespace hermod::query {
 namespace {
 
 bool same_words(const std::uint64_t* left, const std::uint64_t* right, std::size_t width) {
   std::uint64_t difference = 0;
+#pragma GCC unroll 4
   for (std::size_t word = 0; word < width; ++word) {
     difference |= left[word] ^ right[word];
   }
@@ -19,6 +21,7 @@ bool same_words(const std::uint64_t* left, const std::uint64_t* right, std::size
 std::uint64_t hash_words(const std::uint64_t* words, std::size_t width) {
   // The last word is for NULLs and is nearly always 0, so it can start the chain unmixed.
   std::uint64_t hash = words[width - 1];
+#pragma GCC unroll 4
   for (std::size_t word = 0; word + 1 < width; ++word) {
     hash = hash_integer(hash + words[word]);
   }
@@ -65,6 +68,8 @@ void HashIndex::locate(Columns keys, GroupNumber* groups) {
       return locate_packed<2>(rows, groups);
     case 3:
       return locate_packed<3>(rows, groups);
+    case 4:
+      return locate_packed<4>(rows, groups);
     default:
       return locate_packed<0>(rows, groups);
   }
@@ -148,16 +153,29 @@ void HashIndex::probe(std::size_t rows, GroupNumber* groups) {
     hashes[row] = hash_words(packed + row * width, width);
     slots_.prefetch(hashes[row]);
   }
+  // A row's group is most often in the first slot tried. Each step of checking that is a loop with
+  // no branch, so that its cache misses overlap.
   for (std::size_t row = 0; row < rows; ++row) {
+    groups[row] = slots_.guess(hashes[row]);
+  }
+  const bool is_empty = size_ == 0;
+  const auto is_missed = [=](std::size_t row) {
+    return is_empty || !same_words(keys + groups[row] * width, packed + row * width, width);
+  };
+  list_rows_where(rows, is_missed, missed_);
+
+  GroupNumber size = size_;
+  for (const std::uint32_t row : missed_) {
     const Word* words = packed + row * width;
-    const GroupNumber group = slots_.find_or_add(hashes[row], size_, [&](GroupNumber candidate) {
+    const GroupNumber group = slots_.find_or_add(hashes[row], size, [&](GroupNumber candidate) {
       return same_words(keys + candidate * width, words, width);
     });
-    if (group == size_) {
-      std::copy_n(words, width, keys + size_++ * width);
+    if (group == size) {
+      std::memcpy(keys + size++ * width, words, width * sizeof(Word));
     }
     groups[row] = group;
   }
+  size_ = size;
 }
 
 std::vector<Vector> HashIndex::keys_of(GroupList groups) const {
@@ -180,12 +198,18 @@ Vector HashIndex::unpack(std::size_t key, GroupList groups) const {
   const Type type = types_[key];
   const std::size_t null_word = types_.size() + key / kWordBits;
   Vector values(type, groups.size());
-  char* slots = values.mutable_values<char>();
-  for (std::size_t row = 0; row < groups.size(); ++row) {
-    const Word* words = &keys_[groups[row] * width_];
-    store(slots + row * sizeof(Word), slot_of_key(type, static_cast<OrderedKey>(words[key])));
-    if (((words[null_word] >> (key % kWordBits)) & 1) != 0) {
-      values.mutable_nulls()[row] = 1;
+  auto* slots = values.mutable_values<std::int64_t>();
+  const Word* keys = keys_.data();
+  const std::size_t width = width_;
+  Word null_bits = 0;
+  for (const GroupNumber group : groups) {
+    *slots++ = slot_of_key(type, static_cast<OrderedKey>(keys[group * width + key]));
+    null_bits |= keys[group * width + null_word];
+  }
+  if (const std::size_t bit = key % kWordBits; ((null_bits >> bit) & 1) != 0) {
+    std::uint8_t* nulls = values.mutable_nulls();
+    for (const GroupNumber group : groups) {
+      *nulls++ = (keys[group * width + null_word] >> bit) & 1;
     }
   }
   return values;

@@ -52,6 +52,7 @@ class HashIndex final : public GroupIndex {
   // Of the batch at hand.
   Buffer<Word> packed_;
   Buffer<std::uint64_t> hashes_;
+  Buffer<std::uint32_t> missed_;
   Buffer<std::uint32_t> run_starts_;
 };
 

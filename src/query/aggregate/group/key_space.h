@@ -1,6 +1,8 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -15,11 +17,30 @@ struct KeyDomain {
   Type type = Type::kBigint;
   /// Empty if the key is always NULL.
   KeyRange range;
+  /// The integers lie so far apart, from the least on, as buckets of time do.
+  std::uint64_t step = 1;
   /// Null unless the key is a string.
   std::shared_ptr<const Dictionary> dictionary;
 
   /// With NULL. The space must not be too large.
-  std::size_t size() const { return range.empty() ? 1 : range.span() + 2; }
+  std::size_t size() const { return range.empty() ? 1 : range.span() / step + 2; }
+};
+
+/// Counts the steps from a domain's least integer with no division: for one that lies between two
+/// steps or before the first, the count comes out larger than any in the domain.
+class StepCounter {
+ public:
+  explicit StepCounter(const KeyDomain& domain);
+
+  std::uint64_t operator()(OrderedKey key) const {
+    return std::rotr((static_cast<std::uint64_t>(key) - least_) * inverse_, shift_);
+  }
+
+ private:
+  std::uint64_t least_;
+  /// The step is an odd number times 2^shift_, and inverse_ times that number is 1, modulo 2^64.
+  int shift_;
+  std::uint64_t inverse_;
 };
 
 /// Every combination of some keys' values. If there are few enough, each can have a place in an
@@ -28,6 +49,8 @@ class KeySpace {
  public:
   /// Beyond this, a table of just the keys in use is more likely to stay in the caches.
   static constexpr std::size_t kMaxSize = 8 << 20;
+  /// For labels crossed with other keys, which fill little of a space that lasts for one segment.
+  static constexpr std::size_t kMaxCrossedSize = 512 << 10;
 
   /// The space of no keys, which has one combination.
   KeySpace() = default;

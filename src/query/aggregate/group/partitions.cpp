@@ -1,33 +1,16 @@
 #include "query/aggregate/group/partitions.h"
 
-#include "base/hash.h"
+#include "query/aggregate/group/key_hasher.h"
 
 namespace hermod::query {
-namespace {
 
-std::uint64_t hash_at(const Vector& key, std::size_t row) {
-  if (key.is_null(row)) {
-    return 0;
-  }
-  return is_string(key.type()) ? hash_bytes(key.string_at(row))
-                               : static_cast<std::uint64_t>(key.slot_at(row));
-}
-
-}  // namespace
-
-PartitionedGroups partition_groups(const GroupTable& table, int level) {
-  PartitionedGroups partitions;
-  Buffer<std::uint64_t> hashes;
+PartitionedGroups partition_groups(const GroupTable& table, int level, std::size_t count) {
+  PartitionedGroups partitions(count);
+  KeyHasher hasher(level);
   table.visit_all([&](GroupList groups) {
-    hashes.clear();
-    hashes.resize(groups.size(), hash_integer(level + 1));
-    for (const Vector& key : table.index().keys_of(groups)) {
-      for (std::size_t row = 0; row < groups.size(); ++row) {
-        hashes[row] = hash_integer(hashes[row] + hash_at(key, row));
-      }
-    }
+    const std::span<const std::uint64_t> hashes = hasher.hash(table.index().keys_of(groups));
     for (std::size_t row = 0; row < groups.size(); ++row) {
-      partitions[hashes[row] % kPartitions].push_back(groups[row]);
+      partitions[hashes[row] & (count - 1)].push_back(groups[row]);
     }
   });
   return partitions;
@@ -42,7 +25,7 @@ sort::SpillFile& SpilledGroups::file() {
 }
 
 void SpilledGroups::write(const GroupTable& table) {
-  const PartitionedGroups partitions = partition_groups(table, level_);
+  const PartitionedGroups partitions = partition_groups(table, level_, kPartitions);
   for (std::size_t partition = 0; partition < kPartitions; ++partition) {
     in_batches(partitions[partition], [&](GroupList groups) {
       const sort::SpillBlock block = file().write_batch(table.save(groups));

@@ -17,10 +17,10 @@ namespace hermod::query {
 /// its own thread, and in a fraction of the memory.
 inline constexpr std::size_t kPartitions = 32;
 
-using PartitionedGroups = std::array<Buffer<GroupNumber>, kPartitions>;
+using PartitionedGroups = std::vector<Buffer<GroupNumber>>;
 
-/// Each `level` hashes differently, and so can split a partition of the level before.
-PartitionedGroups partition_groups(const GroupTable& table, int level);
+/// By KeyHasher's hash at that level, modulo `count`, which is a power of two.
+PartitionedGroups partition_groups(const GroupTable& table, int level, std::size_t count);
 
 /// Partials on disk, by partition. Threads may write at once, and once all have, read at once.
 class SpilledGroups {

@@ -20,6 +20,13 @@ class SlotTable {
 
   void prefetch(std::uint64_t hash) const { __builtin_prefetch(&slots_[home_of(tag_of(hash))]); }
 
+  /// The group that most likely has this hash, or else 0. It takes no branch.
+  GroupNumber guess(std::uint64_t hash) const {
+    const std::uint32_t tag = tag_of(hash);
+    const Slot slot = slots_[home_of(tag)];
+    return slot.group & -static_cast<GroupNumber>(slot.tag == tag);
+  }
+
   /// The group with this hash for which is_match(group); if there is none, it adds `fresh`.
   template <typename IsMatch>
   GroupNumber find_or_add(std::uint64_t hash, GroupNumber fresh, IsMatch is_match) {
@@ -43,8 +50,11 @@ class SlotTable {
     GroupNumber group;
   };
 
-  /// At most half of the slots are in use.
-  static std::size_t slots_for(std::size_t groups) { return std::bit_ceil(groups * 2); }
+  /// At most half of the slots are in use; while they fit a core's cache, a quarter.
+  static std::size_t slots_for(std::size_t groups) {
+    constexpr std::size_t kCachedSlots = 64 << 10;
+    return std::bit_ceil(std::max(groups * 2, std::min(groups * 4, kCachedSlots)));
+  }
   static std::uint32_t tag_of(std::uint64_t hash) { return (hash >> 32) | 1; }
   std::size_t home_of(std::uint32_t tag) const { return (tag * slots_.capacity()) >> 32; }
   std::size_t next_to(std::size_t place) const { return (place + 1) & (slots_.capacity() - 1); }

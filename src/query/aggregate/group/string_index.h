@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string_view>
 
@@ -29,6 +30,10 @@ class StringIndex final : public GroupIndex {
     std::size_t row;
   };
 
+  void locate_labels(const Vector& key, GroupNumber* known, GroupNumber* groups);
+  void locate_views(const Vector& key, GroupNumber* groups);
+  /// Leaves those that are not NULL in lookups_.
+  void look_up_unknown_rows(const Vector& key, GroupNumber* groups);
   GroupNumber null_group();
   GroupNumber find_or_add(const Lookup& lookup);
 
@@ -36,10 +41,16 @@ class StringIndex final : public GroupIndex {
   GroupNumber size_ = 0;
   SlotTable slots_;
   ZeroedArray<std::string_view> strings_;
-  Arena arena_;
+  /// Shared with the vectors of keys.
+  const std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
   std::optional<GroupNumber> null_group_;
   /// Each label's group, plus one.
   LabelCache<GroupNumber> label_groups_;
+
+  // Of the batch at hand.
+  Buffer<std::uint32_t> unknown_rows_;
+  /// For each row, an earlier one with the very same view, or itself.
+  Buffer<std::uint32_t> twins_;
   Buffer<Lookup> lookups_;
 };
 

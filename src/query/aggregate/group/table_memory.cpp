@@ -30,6 +30,7 @@ bool gathers_values(const AggregateCall& call) {
 TableMemory::TableMemory(const GroupShape& shape, QueryContext& context, int level)
     : shape_(shape),
       context_(context),
+      level_(level),
       can_spill_(!context.spill_directory().empty() && !shape.keys.empty() && level < kMaxLevel),
       // The other half is for what is being spilled or merged, and for the operators above.
       share_bytes_(context.memory().limit() / 2 / context.workers().count()),

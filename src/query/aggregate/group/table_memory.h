@@ -36,6 +36,7 @@ class TableMemory {
 
   /// What one worker's table may hold before it spills.
   std::size_t share_bytes() const { return share_bytes_; }
+  int level() const { return level_; }
   bool can_spill() const { return can_spill_; }
   SpilledGroups& spilled() { return spilled_; }
 
@@ -44,6 +45,7 @@ class TableMemory {
 
   const GroupShape& shape_;
   QueryContext& context_;
+  const int level_;
   const bool can_spill_;
   const std::size_t share_bytes_;
   SpilledGroups spilled_;

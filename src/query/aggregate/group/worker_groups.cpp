@@ -1,5 +1,9 @@
 #include "query/aggregate/group/worker_groups.h"
 
+#include <algorithm>
+#include <iterator>
+#include <set>
+
 #include "query/aggregate/group/dense_index.h"
 #include "query/aggregate/group/hash_index.h"
 
@@ -13,6 +17,27 @@ constexpr std::size_t kFirstAllowance = 2 * kCostOfAWindow;
 
 constexpr std::size_t kMaxPastWindows = 32;
 constexpr std::size_t kMaxPastPlaces = 4 << 20;
+
+/// A hash table with more groups no longer fits a core's cache.
+constexpr std::size_t kCachedGroups = 32 << 10;
+/// With a new group in so many rows or fewer, grouping them twice costs more than deferring them.
+constexpr std::size_t kRowsPerNewGroup = 4;
+
+std::vector<std::size_t> columns_used_by(std::span<const AggregateCall> calls) {
+  std::set<std::size_t> columns;
+  const auto add = [&](const ExpressionPtr& expression) {
+    std::ranges::copy(inputs_of(*expression), std::inserter(columns, columns.end()));
+  };
+  for (const AggregateCall& call : calls) {
+    if (call.duplicates == Duplicates::kKept) {
+      std::ranges::for_each(call.arguments, add);
+      if (call.filter) {
+        add(call.filter);
+      }
+    }
+  }
+  return {columns.begin(), columns.end()};
+}
 
 /// What merging the partial, whose states come after `key_count` keys, may add to a table.
 Addition addition_of(const Batch& partial, std::size_t key_count) {
@@ -34,25 +59,127 @@ const KeySpace* space_of(const GroupTable& table) {
 }
 
 WorkerGroups::WorkerGroups(const GroupShape& shape, QueryContext& context, TableMemory& memory)
-    : shape_(shape), context_(context), memory_(memory), allowance_(kFirstAllowance) {}
+    : shape_(shape),
+      context_(context),
+      memory_(memory),
+      allowance_(kFirstAllowance),
+      may_defer_(memory.level() == 0 && !context.is_plain()),
+      used_columns_(columns_used_by(shape.calls)),
+      deferred_memory_(context.memory()),
+      hasher_(memory.level()) {
+  may_defer_ = may_defer_ && shape.keys.size() + used_columns_.size() <= DeferredRows::kMaxColumns;
+  for (const AggregateCall& call : shape.calls) {
+    std::optional<CallInput>& input = inputs_.emplace_back();
+    if (call.duplicates == Duplicates::kKept) {
+      input.emplace(call);
+    }
+  }
+}
+
+void WorkerGroups::add(Columns keys, const Batch& rows) {
+  if (GroupTable* window = window_for(keys, rows.row_count)) {
+    add_now(*window, keys, rows);
+  } else if (should_defer(keys)) {
+    defer(keys, rows);
+  } else {
+    GroupTable& table = hash_table_for({.rows = rows.row_count});
+    const std::size_t before = table.bound();
+    add_now(table, keys, rows);
+    is_growing_fast_ =
+        before >= kCachedGroups && (table.bound() - before) * kRowsPerNewGroup >= rows.row_count;
+  }
+}
+
+void WorkerGroups::add_now(GroupTable& table, Columns keys, const Batch& rows) {
+  const RowGroups groups = table.locate(keys, rows.row_count, groups_);
+  for (std::size_t call = 0; call < inputs_.size(); ++call) {
+    if (std::optional<CallInput>& input = inputs_[call]) {
+      input->load(rows);
+      if (input->row_count() > 0) {
+        table.accumulator(call).update(input->narrow(groups), input->arguments());
+      }
+    }
+  }
+  grouped_rows_ += rows.row_count;
+}
+
+bool WorkerGroups::should_defer(Columns keys) const {
+  // Keys that a window could hold will soon have earned one.
+  return deferred_ != nullptr || (may_defer_ && is_growing_fast_ && !KeySpace::of(keys));
+}
+
+void WorkerGroups::defer(Columns keys, const Batch& rows) {
+  std::vector<Vector> columns(keys.begin(), keys.end());
+  for (const std::size_t column : used_columns_) {
+    columns.push_back(rows.columns[column]);
+  }
+  if (deferred_ == nullptr) {
+    deferred_ = std::make_unique<DeferredRows>(columns);
+  }
+  const std::size_t bytes = deferred_->bytes();
+  if (bytes <= memory_.share_bytes() && deferred_memory_.try_resize(bytes)) {
+    deferred_->add(columns, hasher_.hash(keys));
+  } else {
+    stop_deferring();
+    add(keys, rows);
+  }
+}
+
+void WorkerGroups::pass_deferred_rows(std::size_t partition, WorkerGroups& target) {
+  if (deferred_ == nullptr) {
+    return;
+  }
+  const std::size_t key_count = shape_.keys.size();
+  Batch rows{.columns = std::vector<Vector>(used_columns_.empty() ? 0 : used_columns_.back() + 1)};
+  deferred_->take(partition, [&](Columns columns) {
+    context_.check_running();
+    rows.row_count = columns.front().size();
+    for (std::size_t used = 0; used < used_columns_.size(); ++used) {
+      rows.columns[used_columns_[used]] = columns[key_count + used];
+    }
+    GroupTable& table = target.hash_table_for({.rows = rows.row_count});
+    target.add_now(table, columns.first(key_count), rows);
+  });
+}
+
+void WorkerGroups::stop_deferring() {
+  const std::size_t bytes = deferred_memory_.bytes();
+  for (std::size_t left = DeferredRows::kPartitions; deferred_ != nullptr && left-- > 0;) {
+    pass_deferred_rows(left, *this);
+    deferred_memory_.force_resize(bytes / DeferredRows::kPartitions * left);
+  }
+  deferred_.reset();
+  may_defer_ = false;
+}
 
 GroupTable& WorkerGroups::table_for(Columns keys, std::size_t rows) {
+  GroupTable* window = window_for(keys, rows);
+  return window != nullptr ? *window : hash_table_for({.rows = rows});
+}
+
+/// Null if these rows must be hashed.
+GroupTable* WorkerGroups::window_for(Columns keys, std::size_t rows) {
   if (keys.empty()) {
     if (!window_) {
       window_ = make_window(KeySpace());
     }
     memory_.reserve(*window_, {});
-    return *window_;
+    return window_.get();
   }
   allowance_ += rows * kAllowancePerRow;
   const bool is_covered = window_ && window_space_->covers(keys);
   if (is_covered || (!context_.is_plain() && move_window_to(keys))) {
     if (memory_.try_reserve(*window_, {})) {
-      return *window_;
+      return window_.get();
     }
     evict(std::move(window_));
   }
-  return hash_table_for({.rows = rows});
+  return nullptr;
+}
+
+void WorkerGroups::expect(std::size_t groups) {
+  make_hash_table();
+  std::ignore = memory_.try_reserve(*hash_table_, {.rows = groups});
 }
 
 void WorkerGroups::merge(const Batch& partial) {
@@ -69,7 +196,7 @@ void WorkerGroups::merge(const Batch& partial) {
 std::vector<GroupTablePtr> WorkerGroups::release() {
   std::vector<GroupTablePtr> tables = std::move(past_windows_);
   for (GroupTablePtr* table : {&window_, &hash_table_}) {
-    if (*table) {
+    if (*table && (*table)->bound() > 0) {
       tables.push_back(std::move(*table));
     }
   }
@@ -136,14 +263,18 @@ void WorkerGroups::evict(GroupTablePtr window) {
   }
 }
 
+void WorkerGroups::make_hash_table() {
+  std::vector<Type> types;
+  for (const ExpressionPtr& key : shape_.keys) {
+    types.push_back(key->type);
+  }
+  hash_table_ =
+      std::make_unique<GroupTable>(make_general_index(types), shape_.calls, context_.memory());
+}
+
 GroupTable& WorkerGroups::hash_table_for(Addition addition) {
   if (!hash_table_) {
-    std::vector<Type> types;
-    for (const ExpressionPtr& key : shape_.keys) {
-      types.push_back(key->type);
-    }
-    hash_table_ =
-        std::make_unique<GroupTable>(make_general_index(types), shape_.calls, context_.memory());
+    make_hash_table();
   }
   if (memory_.try_reserve(*hash_table_, addition)) {
     return *hash_table_;

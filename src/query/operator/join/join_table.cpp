@@ -3,17 +3,23 @@
 #include <bit>
 #include <limits>
 
+#include "base/row_list.h"
+
 namespace hermod::query {
 namespace {
 
 constexpr std::size_t kPairsAtATime = 1024;
 /// A link, up to two heads, and the hash while the chains are made.
-constexpr std::size_t kIndexBytesPerRow = 24;
+constexpr std::size_t kIndexBytesPerRow = 32;
 /// Arrays grow by doubling.
 constexpr std::size_t kGrowthFactor = 2;
 
 std::uint32_t tag_of(std::uint64_t hash) {
   return static_cast<std::uint32_t>(hash >> 32);
+}
+
+std::uint32_t filter_bit_of(std::uint64_t hash) {
+  return std::uint32_t{1} << (hash >> 59);
 }
 
 }  // namespace
@@ -48,7 +54,7 @@ void JoinTable::finish() {
     rows_.columns.push_back(builder.finish());
   }
   const Buffer<std::uint64_t> hashes = hash_keys(rows_, key_count_);
-  heads_.resize(std::bit_ceil(size_), 0);
+  heads_.resize(std::bit_ceil(size_), {});
   links_.resize(size_);
   // Backwards, so that chains list their rows in the order of arrival.
   for (auto row = static_cast<std::uint32_t>(size_); row > 0; --row) {
@@ -56,9 +62,9 @@ void JoinTable::finish() {
       continue;
     }
     const std::uint64_t hash = hashes[row - 1];
-    std::uint32_t& head = heads_[hash & (heads_.size() - 1)];
-    links_[row - 1] = {.next = head, .hash_tag = tag_of(hash)};
-    head = row;
+    Head& head = heads_[hash & (heads_.size() - 1)];
+    links_[row - 1] = {.next = head.first, .hash_tag = tag_of(hash)};
+    head = {.first = row, .filter = head.filter | filter_bit_of(hash)};
   }
 }
 
@@ -66,10 +72,14 @@ bool JoinTable::for_each_match(const Batch& probe,
                                const std::function<bool(RowPairs&)>& visit) const {
   const Buffer<std::uint64_t> hashes = hash_keys(probe, key_count_);
   // Apart from the walk of the chains, so that the cache misses overlap.
-  Buffer<std::uint32_t> firsts(hashes.size());
-  for (std::size_t row = 0; row < hashes.size(); ++row) {
-    firsts[row] = heads_[hashes[row] & (heads_.size() - 1)];
-  }
+  const auto head_of = [heads = heads_.data(), mask = heads_.size() - 1](std::uint64_t hash) {
+    return heads[hash & mask];
+  };
+  const auto is_hopeful = [head_of, hash = hashes.data()](std::size_t row) {
+    return (head_of(hash[row]).filter & filter_bit_of(hash[row])) != 0;
+  };
+  Buffer<std::uint32_t> hopeful;
+  list_rows_where(hashes.size(), is_hopeful, hopeful);
 
   RowPairs pairs;
   const auto visit_pairs = [&] {
@@ -79,8 +89,9 @@ bool JoinTable::for_each_match(const Batch& probe,
     pairs.keep({});
     return wants_more;
   };
-  for (std::uint32_t row = 0; row < hashes.size(); ++row) {
-    for (std::uint32_t other = firsts[row]; other != 0; other = links_[other - 1].next) {
+  for (const std::uint32_t row : hopeful) {
+    for (std::uint32_t other = head_of(hashes[row]).first; other != 0;
+         other = links_[other - 1].next) {
       if (links_[other - 1].hash_tag != tag_of(hashes[row])) {
         continue;
       }

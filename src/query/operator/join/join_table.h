@@ -39,13 +39,19 @@ class JoinTable {
     std::uint32_t hash_tag = 0;
   };
 
+  struct Head {
+    std::uint32_t first = 0;
+    /// A bit for each row of the chain, chosen by its hash: most rows with no match stop here.
+    std::uint32_t filter = 0;
+  };
+
   const std::size_t key_count_;
   QueryContext& context_;
   Reservation memory_;
   std::size_t size_ = 0;
   std::vector<VectorBuilder> builders_;
   Batch rows_;
-  Buffer<std::uint32_t> heads_;
+  Buffer<Head> heads_;
   Buffer<Link> links_;
 };
 

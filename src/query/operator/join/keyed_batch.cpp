@@ -36,8 +36,10 @@ Buffer<std::uint64_t> hash_keys(const Batch& keyed, std::size_t key_count) {
         hashes[row] = hash_integer(hashes[row] + hash_bytes(key.string_at(row)));
       }
     } else {
-      for (std::size_t row = 0; row < hashes.size(); ++row) {
-        hashes[row] = hash_integer(hashes[row] + static_cast<std::uint64_t>(key.key_at(row)));
+      const Type type = key.type();
+      const auto* slot = key.values<std::int64_t>();
+      for (std::uint64_t& hash : hashes) {
+        hash = hash_integer(hash + static_cast<std::uint64_t>(key_of_slot(type, *slot++)));
       }
     }
   }
