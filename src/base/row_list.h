@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <span>
 
 #include "base/buffer.h"
+#include "base/encoding.h"
 
 namespace hermod {
 
@@ -59,6 +61,28 @@ void list_rows_where(std::size_t count, Test passes, Buffer<std::uint32_t>& rows
   for (; first < count; ++first) {
     *out = first;
     out += passes(first) ? 1 : 0;
+  }
+  rows.resize(out - rows.data());
+}
+
+/// The same for flags that are 0 or 1, with rows counted from `first`. It tests eight at once.
+inline void list_flagged_rows(std::span<const std::uint8_t> flags, std::uint32_t first,
+                              Buffer<std::uint32_t>& rows) {
+  constexpr std::uint64_t kGather = 0x0102040810204080;
+  rows.resize(flags.size());
+  std::uint32_t* out = rows.data();
+  for (; flags.size() >= 64; flags = flags.subspan(64), first += 64) {
+    std::uint64_t bits = 0;
+#pragma GCC unroll 8
+    for (std::size_t place = 0; place < 64; place += 8) {
+      bits |= load<std::uint64_t>(reinterpret_cast<const char*>(&flags[place])) * kGather >>
+              56 << place;
+    }
+    out = bits == 0 ? out : append_set_bits(bits, first, out);
+  }
+  for (const std::uint8_t flag : flags) {
+    *out = first++;
+    out += flag;
   }
   rows.resize(out - rows.data());
 }

@@ -23,6 +23,7 @@ void Selection::assign(const RowMask& mask) {
   if (count == kBlockRows && size_ == kBlockRows) {
     return;
   }
+  mask_ = mask;
   size_ = count;
   std::uint32_t* out = rows_.data();
   if (count < kBlockRows / 8) {

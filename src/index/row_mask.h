@@ -91,6 +91,7 @@ class Selection {
  public:
   void assign(const RowMask& mask);
 
+  const RowMask& mask() const { return mask_; }
   std::uint32_t size() const { return size_; }
   /// Whether the rows are 0 to size() - 1, which needs no gathering.
   bool is_prefix() const { return size_ == 0 || rows_[size_ - 1] == size_ - 1; }
@@ -102,6 +103,7 @@ class Selection {
  private:
   static constexpr std::size_t kOverwrittenTail = 8;
 
+  RowMask mask_;
   std::array<std::uint32_t, kBlockRows + kOverwrittenTail> rows_;
   std::uint32_t size_ = 0;
 };

@@ -10,7 +10,7 @@ namespace {
 constexpr std::size_t kChunkBytes = 1 << 20;
 constexpr std::size_t kLeastCompressedBytes = 64;
 /// The bytes live for seconds, so time matters more than size.
-constexpr int kAcceleration = 8;
+constexpr int kAcceleration = 50;
 
 void require(bool holds) {
   if (!holds) {

@@ -45,6 +45,8 @@ TEST(ListRowsWhere, ListsThoseThatPassAtAnyDensity) {
     list_rows_where(
         count, [&](std::size_t row) -> bool { return passes[row]; }, rows);
     ASSERT_EQ(std::vector(rows.begin(), rows.end()), expected);
+    list_flagged_rows(std::vector<std::uint8_t>(passes.begin(), passes.end()), 0, rows);
+    ASSERT_EQ(std::vector(rows.begin(), rows.end()), expected);
   }
 }
 

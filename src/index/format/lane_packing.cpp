@@ -81,6 +81,19 @@ void unpack(LanePacked packed, std::uint32_t base, std::uint32_t* out) {
   });
 }
 
+void unpack_some(LanePacked packed, const RowMask& wanted, std::uint32_t base, std::uint32_t* out) {
+  const Words tag;
+  const auto bases = hn::Set(tag, base);
+  const char* mask = reinterpret_cast<const char*>(wanted.words.data());
+  for_each_vector(packed, [&](std::uint32_t first, std::size_t lane, auto integers) HWY_ATTR {
+    const std::uint64_t bits = (load<std::uint32_t>(mask + first / 8) >> lane) &
+                               ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
+    const auto kept = hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&bits));
+    hn::StoreU(hn::Compress(hn::Add(integers, bases), kept), tag, out);
+    out += hwy::PopCount(bits);
+  });
+}
+
 void select(LanePacked packed, std::uint32_t low, std::uint32_t span, RowMask& out) {
   const Words tag;
   const auto lows = hn::Set(tag, low);
@@ -150,6 +163,7 @@ namespace hermod::index {
 
 HWY_EXPORT(pack);
 HWY_EXPORT(unpack);
+HWY_EXPORT(unpack_some);
 HWY_EXPORT(select);
 HWY_EXPORT(select_wide);
 HWY_EXPORT(widen_integers);
@@ -168,6 +182,15 @@ void unpack_lanes(LanePacked packed, std::uint32_t base, std::uint32_t* out) {
     std::fill_n(out, packed.count, base);
   } else {
     HWY_DYNAMIC_DISPATCH(unpack)(packed, base, out);
+  }
+}
+
+void unpack_selected(LanePacked packed, const RowMask& wanted, std::uint32_t base,
+                     std::uint32_t* out) {
+  if (packed.width == 0) {
+    std::fill_n(out, wanted.count(), base);
+  } else {
+    HWY_DYNAMIC_DISPATCH(unpack_some)(packed, wanted, base, out);
   }
 }
 

@@ -47,6 +47,10 @@ void pack_lanes(std::uint32_t* values, std::uint32_t count, std::uint32_t width,
 /// out[i] = base + packed[i]
 void unpack_lanes(LanePacked packed, std::uint32_t base, std::uint32_t* out);
 
+/// The same for the integers in `wanted` alone, back to back. It may write kLanes / 2 more.
+void unpack_selected(LanePacked packed, const RowMask& wanted, std::uint32_t base,
+                     std::uint32_t* out);
+
 /// The integers from `low` to `low + span`, found without storing any.
 RowMask select_packed(LanePacked packed, std::uint32_t low, std::uint32_t span);
 

@@ -23,7 +23,7 @@ constexpr auto kPowersOfTen = [] {
 /// Sums of integers below this are exact as doubles.
 constexpr std::int64_t kExactInteger = std::int64_t{1} << 52;
 /// Picking values one by one beats unpacking the whole block up to about so many.
-constexpr std::uint32_t kFewValues = 48;
+constexpr std::uint32_t kFewValues = 32;
 
 std::uint32_t low_width(std::uint32_t width) {
   return std::min(width, 32U);
@@ -256,11 +256,8 @@ void NumberBlock::decode(const Selection& indexes, std::int64_t* slots) const {
       *slots++ = slot_at(index);
     }
   } else if (high_.width == 0 && header_.slope == 0) {
-    alignas(64) Packed packed;
-    alignas(64) Packed wanted;
-    unpack_lanes(low_, 0, packed.data());
-    std::transform(indexes.begin(), indexes.end(), wanted.begin(),
-                   [&](std::uint32_t index) { return packed[index]; });
+    alignas(64) std::array<std::uint32_t, kBlockRows + kLanes> wanted;
+    unpack_selected(low_, indexes.mask(), 0, wanted.data());
     finish(wanted.data(), indexes.size(), slots);
   } else {
     alignas(64) Integers all;
@@ -284,14 +281,17 @@ RowMask NumberBlock::select(KeyRange range) const {
                        static_cast<std::uint32_t>(high - low));
 }
 
-void NumberBlock::decode_labels(std::uint32_t* labels) const {
-  if (is_narrow() && header_.unit == 1) {
-    unpack_lanes(low_, static_cast<std::uint32_t>(header_.base), labels);
-    return;
+void NumberBlock::decode_labels(const Selection& indexes, std::uint32_t* labels) const {
+  const auto base = static_cast<std::uint32_t>(header_.base);
+  if (!is_narrow() || header_.unit != 1 || indexes.size() <= kFewValues) {
+    alignas(64) Integers slots;
+    decode(indexes, slots.data());
+    std::copy_n(slots.begin(), indexes.size(), labels);
+  } else if (indexes.size() == kBlockRows) {
+    unpack_lanes(low_, base, labels);
+  } else {
+    unpack_selected(low_, indexes.mask(), base, labels);
   }
-  alignas(64) Integers slots;
-  decode(slots.data());
-  std::copy_n(slots.begin(), low_.count, labels);
 }
 
 }  // namespace hermod::index

@@ -68,8 +68,8 @@ class NumberBlock {
   }
   /// For a narrow block of integers: the values in a range that overlaps the block's.
   RowMask select(KeyRange range) const;
-  /// For a block of labels, into kBlockRows elements.
-  void decode_labels(std::uint32_t* labels) const;
+  /// For a block of labels, into indexes.size() elements that are padded as a Buffer's are.
+  void decode_labels(const Selection& indexes, std::uint32_t* labels) const;
 
  private:
   void finish(const std::uint32_t* packed, std::uint32_t count, std::int64_t* slots) const;

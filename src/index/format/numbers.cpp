@@ -75,9 +75,6 @@ NumberReader::NumberReader(const Segment& segment, const proto::Column& column, 
 }
 
 std::optional<std::uint32_t> NumberReader::header_index(BlockNumber block) const {
-  if (occupied_blocks_.empty()) {
-    return block;
-  }
   const auto byte = static_cast<std::uint8_t>(occupied_blocks_[block / 8]);
   if (((byte >> (block % 8)) & 1) == 0) {
     return std::nullopt;
@@ -96,8 +93,15 @@ std::optional<std::uint32_t> NumberReader::header_index(BlockNumber block) const
 void NumberReader::load_header(BlockNumber block) {
   opened_.reset();
   block_ = ~BlockNumber{0};
-  const std::optional<std::uint32_t> index = header_index(block);
-  header_ = index ? headers_.at<NumberHeader>(*index) : NumberHeader();
+  const std::optional<std::uint32_t> index =
+      occupied_blocks_.empty() ? std::optional(block) : header_index(block);
+  header_ = {};
+  if (index) {
+    constexpr std::size_t kHeadersAhead = 3;
+    const char* stored = headers_.read(*index * sizeof header_, sizeof header_).data();
+    __builtin_prefetch(stored + kHeadersAhead * sizeof header_);
+    header_ = load<NumberHeader>(stored);
+  }
   if (!header_.is_valid(rows_in(block))) {
     fail_malformed(headers_.file(), "a block of numbers has an impossible header");
   }
@@ -181,15 +185,8 @@ bool NumberReader::read(BlockNumber block, const Selection& rows, std::int64_t* 
 }
 
 bool NumberReader::read_labels(BlockNumber block, const Selection& rows, std::uint32_t* labels) {
-  constexpr std::uint32_t kFewRows = 32;
-  if (rows.size() > kFewRows && is_full(block)) {
-    if (rows.size() == kBlockRows) {
-      open(block).decode_labels(labels);
-      return false;
-    }
-    alignas(64) std::array<std::uint32_t, kBlockRows> all;
-    open(block).decode_labels(all.data());
-    std::transform(rows.begin(), rows.end(), labels, [&](std::uint32_t row) { return all[row]; });
+  if (is_full(block)) {
+    open(block).decode_labels(rows, labels);
     return false;
   }
   std::array<std::int64_t, kBlockRows> slots;

@@ -63,6 +63,7 @@ class NumberReader {
     return std::min(kBlockRows, row_count_ - block * kBlockRows);
   }
   bool is_full(BlockNumber block) { return header(block).value_count == rows_in(block); }
+  /// For a column in which some blocks have no value, and so no header.
   std::optional<std::uint32_t> header_index(BlockNumber block) const;
   void load_header(BlockNumber block);
   /// The block must have a value.

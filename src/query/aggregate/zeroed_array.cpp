@@ -3,50 +3,43 @@
 #include <sys/mman.h>
 
 #include <cstring>
-#include <memory>
 #include <new>
 
 namespace hermod::query {
 namespace {
 
 constexpr std::size_t kHugePageBytes = 2 << 20;
-constexpr std::size_t kMaxHeapBytes = 4 << 20;
+
+std::align_val_t alignment_for(std::size_t bytes) {
+  return std::align_val_t{bytes < kHugePageBytes ? alignof(std::max_align_t) : kHugePageBytes};
+}
+
+/// Only advice: small pages work too.
+void advise(void* data, std::size_t bytes, int advice) {
+  if (bytes >= kHugePageBytes) {
+    madvise(data, bytes / kHugePageBytes * kHugePageBytes, advice);
+  }
+}
 
 }  // namespace
 
-ZeroedMemory::ZeroedMemory(std::size_t bytes) {
-  if (bytes <= kMaxHeapBytes) {
-    // calloc would give recycled pages back to the kernel to have them cleared, which is slower.
-    data_ = std::memset(::operator new(bytes), 0, bytes);
-    return;
-  }
-  // The spare page lets the data start on a huge page's boundary, and is never touched.
-  mapped_bytes_ = bytes + kHugePageBytes;
-  mapping_ =
-      mmap(nullptr, mapped_bytes_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  if (mapping_ == MAP_FAILED) {
-    throw std::bad_alloc();
-  }
-  data_ = mapping_;
-  std::size_t room = mapped_bytes_;
-  std::align(kHugePageBytes, bytes, data_, room);
-  // Only advice: small pages work too.
-  madvise(data_, bytes, MADV_HUGEPAGE);
+ZeroedMemory::ZeroedMemory(std::size_t bytes)
+    : data_(::operator new(bytes, alignment_for(bytes))), bytes_(bytes) {
+  advise(data_, bytes, MADV_HUGEPAGE);
+  // calloc would give recycled pages back to the kernel to have them cleared, which is far slower.
+  std::memset(data_, 0, bytes);
 }
 
 ZeroedMemory& ZeroedMemory::operator=(ZeroedMemory&& other) noexcept {
   std::swap(data_, other.data_);
-  std::swap(mapping_, other.mapping_);
-  std::swap(mapped_bytes_, other.mapped_bytes_);
+  std::swap(bytes_, other.bytes_);
   return *this;
 }
 
 ZeroedMemory::~ZeroedMemory() {
-  if (mapping_ != nullptr) {
-    munmap(mapping_, mapped_bytes_);
-  } else {
-    ::operator delete(data_);
-  }
+  // A small object that comes to lie here must not hold a whole huge page.
+  advise(data_, bytes_, MADV_NOHUGEPAGE);
+  ::operator delete(data_, alignment_for(bytes_));
 }
 
 }  // namespace hermod::query

@@ -7,8 +7,8 @@
 
 namespace hermod::query {
 
-/// Bytes that start as zeros. A large block comes straight from the kernel, so its pages are
-/// absent until touched, and they are huge ones, so that random access is not slowed by the TLB.
+/// Bytes that start as zeros. A large block lies in huge pages, so that random access is not slowed
+/// by the TLB.
 class ZeroedMemory {
  public:
   ZeroedMemory() = default;
@@ -21,9 +21,7 @@ class ZeroedMemory {
 
  private:
   void* data_ = nullptr;
-  /// The mapping that holds the data, if it is not on the heap.
-  void* mapping_ = nullptr;
-  std::size_t mapped_bytes_ = 0;
+  std::size_t bytes_ = 0;
 };
 
 /// The capacity to which an array of `current` elements grows when it must hold `wanted`.

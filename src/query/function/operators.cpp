@@ -5,6 +5,7 @@
 #include "query/expression/build.h"
 #include "query/expression/interval_binder.h"
 #include "query/function/call.h"
+#include "query/function/divisor.h"
 
 namespace hermod::query {
 namespace {
@@ -186,12 +187,28 @@ ExpressionPtr bind_divide(Call& call) {
   return call.infallible().computed_by(Type::kDouble, divide);
 }
 
+/// The quotient or the remainder by a positive constant. Either has the sign of the dividend.
+template <std::uint64_t Divisor::Result::*kPart>
+ExpressionPtr divided_by_constant(Call& call) {
+  const std::int64_t constant = call.if_constant(1)->slot();
+  return call.infallible().computed_by(Type::kBigint, [constant](Arguments arguments) {
+    Vector result = result_for(Type::kBigint, arguments);
+    const auto* dividends = arguments[0].values<std::int64_t>();
+    std::transform(dividends, dividends + result.size(), result.mutable_values<std::uint64_t>(),
+                   [divisor = Divisor(constant)](std::int64_t dividend) {
+                     const auto sign = static_cast<std::uint64_t>(dividend >> 63);
+                     return (divisor.divide((dividend ^ sign) - sign).*kPart ^ sign) - sign;
+                   });
+    return result;
+  });
+}
+
 ExpressionPtr bind_integer_divide(Call& call) {
   if (call.convert_to_numbers() == Type::kDouble) {
     return bind_divide(call);
   }
   if (is_positive_integer(call.if_constant(1))) {
-    call.rising_in(0).infallible();
+    return divided_by_constant<&Divisor::Result::quotient>(call.rising_in(0));
   }
   return call.each_row([](std::int64_t left, std::int64_t right) {
     if (left == kMinKey && right == -1) {
@@ -206,6 +223,9 @@ ExpressionPtr bind_remainder(Call& call) {
     return call.each_row([](double left, double right) noexcept {
       return right == 0 ? std::nullopt : std::optional(std::fmod(left, right));
     });
+  }
+  if (is_positive_integer(call.if_constant(1))) {
+    return divided_by_constant<&Divisor::Result::remainder>(call);
   }
   return call.each_row([](std::int64_t left, std::int64_t right) noexcept {
     return right == 0 ? std::nullopt : std::optional(right == -1 ? 0 : left % right);

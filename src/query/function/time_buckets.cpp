@@ -3,25 +3,18 @@
 #include <algorithm>
 
 #include "query/expression/kernel.h"
+#include "query/function/divisor.h"
 
 namespace hermod::query {
 namespace {
 
-/// Rounds times down with two multiplications in place of a division.
 class FixedBuckets {
  public:
   FixedBuckets(std::int64_t width, Timestamp origin)
-      : width_(width),
-        reciprocal_(UINT64_MAX / width_),
-        first_start_(since_earliest(origin) % width_) {}
+      : width_(width), first_start_(width_.divide(since_earliest(origin)).remainder) {}
 
   Timestamp start_of(Timestamp time) const {
-    __extension__ using Product = unsigned __int128;
-    const std::uint64_t offset = since_earliest(time) - first_start_;
-    // The quotient is right, or one too small.
-    const auto quotient = static_cast<std::uint64_t>((Product{offset} * reciprocal_) >> 64);
-    const std::uint64_t rest = offset - quotient * width_;
-    const std::uint64_t into_bucket = std::min(rest, rest - width_);
+    const std::uint64_t into_bucket = width_.divide(since_earliest(time) - first_start_).remainder;
     return since_earliest(time) < first_start_
                ? kEarliestTime
                : static_cast<Timestamp>(static_cast<std::uint64_t>(time) - into_bucket);
@@ -32,8 +25,7 @@ class FixedBuckets {
     return static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(kEarliestTime);
   }
 
-  std::uint64_t width_;
-  std::uint64_t reciprocal_;
+  Divisor width_;
   std::uint64_t first_start_;
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -52,7 +51,7 @@ class Operator {
   /// What run() measured, inputs and sink included.
   struct Profile {
     bool has_run = false;
-    std::atomic<std::uint64_t> rows = 0;
+    std::uint64_t rows = 0;
     std::chrono::nanoseconds elapsed{};
   };
   const Profile& profile() const { return profile_; }

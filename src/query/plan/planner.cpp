@@ -31,7 +31,7 @@ class ReadMeter {
 void describe_tree(const Operator& step, std::size_t depth, std::vector<std::string>& lines) {
   std::string line = std::string(2 * depth, ' ') + step.describe();
   if (const Operator::Profile& profile = step.profile(); profile.has_run) {
-    line += fmt::format(" [{} rows, {:.3f} ms]", profile.rows.load(),
+    line += fmt::format(" [{} rows, {:.3f} ms]", profile.rows,
                         std::chrono::duration<double, std::milli>(profile.elapsed).count());
   }
   lines.push_back(std::move(line));

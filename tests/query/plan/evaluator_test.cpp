@@ -103,6 +103,31 @@ TEST(Evaluator, ReadsThePartsOfTimesInUtcAsInAZoneThatEqualsIt) {
   }
 }
 
+TEST(Evaluator, DividesByAConstantAsTheProcessorDoes) {
+  std::mt19937_64 random(1);
+  const auto any_size = [&] { return static_cast<std::int64_t>(random()) >> random() % 64; };
+  for (int round = 0; round < 300; ++round) {
+    const std::int64_t divisor =
+        round == 0 ? kMaxKey : std::max<std::int64_t>(any_size(), 1 + round % 9);
+    VectorBuilder builder(Type::kBigint);
+    for (const std::int64_t dividend :
+         {kMinKey, kMaxKey, divisor, divisor - 1, -divisor, any_size(), any_size()}) {
+      builder.add_slot(dividend);
+    }
+    const Vector dividends = builder.finish();
+    const auto apply = [&](const char* operation) {
+      return Evaluator(make_call(operation, {make_input(0, Type::kBigint), make_bigint(divisor)}))
+          .evaluate({dividends.size(), {dividends}});
+    };
+    const Vector quotients = apply("//");
+    const Vector remainders = apply("%");
+    for (std::size_t row = 0; row < dividends.size(); ++row) {
+      ASSERT_EQ(quotients.slot_at(row), dividends.slot_at(row) / divisor);
+      ASSERT_EQ(remainders.slot_at(row), dividends.slot_at(row) % divisor);
+    }
+  }
+}
+
 TEST(Characters, AreCountedInTextsOfEveryLength) {
   std::mt19937 random(1);
   for (int round = 0; round < 20; ++round) {

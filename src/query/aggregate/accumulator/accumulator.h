@@ -26,6 +26,11 @@ class Accumulator {
   /// Adds at least one row. No argument is NULL.
   virtual void update(const RowGroups& groups, Columns arguments) = 0;
 
+  /// Whether flag_filled() works.
+  virtual bool knows_filled() const { return false; }
+  /// Sets the flag of each group, counted from `first`, whose state has had a row.
+  virtual void flag_filled(GroupNumber /*first*/, std::span<std::uint8_t> /*flags*/) const {}
+
   /// Each state as a string of bytes, valid until the states change.
   virtual Vector save(GroupList groups) const = 0;
   /// Adds states that an accumulator of the same call has saved. Throws kDamagedData.

@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <array>
-#include <cmath>
+#include <bit>
+#include <type_traits>
 
+#include "index/format/lane_packing.h"
 #include "query/aggregate/accumulator/fixed_accumulator.h"
 #include "query/aggregate/accumulator/kinds.h"
 
@@ -36,21 +37,15 @@ struct Extreme {
   }
 
   State summarise(std::span<const T> values) const {
-    constexpr std::size_t kLanes = 4;
-    std::array<T, kLanes> best;
-    best.fill(values.front());
-    std::size_t row = 0;
-    for (; row + kLanes <= values.size(); row += kLanes) {
-#pragma GCC unroll 4
-      for (std::size_t lane = 0; lane < kLanes; ++lane) {
-        best[lane] = better_of(best[lane], values[row + lane]);
-      }
-    }
+    // Doubles with no sign bit are in the order of their bits.
+    const KeyRange bits = index::range_of(reinterpret_cast<const OrderedKey*>(values.data()),
+                                          static_cast<std::uint32_t>(values.size()));
     State state{};
-    for (const T value : best) {
-      add(state, value);
+    if (std::is_integral_v<T> || bits.min >= 0) {
+      add(state, std::bit_cast<T>(kKind == AggregateKind::kMin ? bits.min : bits.max));
+      return state;
     }
-    for (const T value : values.subspan(row)) {
+    for (const T value : values) {
       add(state, value);
     }
     return state;
@@ -66,15 +61,6 @@ struct Extreme {
       return std::nullopt;
     }
     return slot_of_key(type, static_cast<OrderedKey>(state.merit ^ kTurn));
-  }
-
-  /// NaN is the greatest.
-  static T better_of(T best, T value) {
-    if constexpr (kKind == AggregateKind::kMin) {
-      return value < best || std::isnan(best) ? value : best;
-    } else {
-      return value > best || std::isnan(value) ? value : best;
-    }
   }
 };
 

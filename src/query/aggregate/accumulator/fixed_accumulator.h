@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <optional>
@@ -25,7 +26,8 @@ struct NumberPair {
   double second;
 };
 
-/// For states of a few plain words, which are empty when all zero and are saved as they lie.
+/// For states of a few plain words, which are all zero just until they have a row, and are
+/// saved as they lie.
 /// A Rule has the types State and Input (void if it reads no values), and these const members:
 ///
 ///     void add(State&, Input)
@@ -67,6 +69,20 @@ class FixedAccumulator final : public Accumulator {
       } else {
         scatter(groups, [=](State& state, std::size_t row) { rule.add(state, values[row]); });
       }
+    }
+  }
+
+  bool knows_filled() const override { return true; }
+
+  void flag_filled(GroupNumber first, std::span<std::uint8_t> flags) const override {
+    using Words = std::array<std::uint64_t, sizeof(State) / sizeof(std::uint64_t)>;
+    const State* state = &states_[first];
+    for (std::uint8_t& flag : flags) {
+      std::uint64_t any = 0;
+      for (const std::uint64_t word : std::bit_cast<Words>(*state++)) {
+        any |= word;
+      }
+      flag |= any != 0 ? 1 : 0;
     }
   }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "base/encoding.h"
-
 namespace hermod::query {
 namespace {
 
@@ -71,14 +69,6 @@ DenseIndex::DenseIndex(KeySpace space) : space_(std::move(space)) {
   }
 }
 
-void DenseIndex::reserve(std::size_t /*rows*/) {
-  uses_.reserve(space_.size());
-  if (strides_.empty()) {
-    // The one group of no keys exists even without rows.
-    uses_[0] = Use::kTaken;
-  }
-}
-
 void DenseIndex::locate(Columns keys, GroupNumber* groups) {
   const std::size_t rows = keys.front().size();
   std::fill_n(groups, rows, 0);
@@ -92,28 +82,6 @@ void DenseIndex::locate(Columns keys, GroupNumber* groups) {
       add_stepped_digits(keys[key], StepCounter(domain), strides_[key], groups);
     }
   }
-  visit_scattered(std::span(uses_.data(), space_.size()), {groups, rows},
-                  [](Use& use, std::size_t) { use = Use::kTaken; });
-}
-
-Buffer<GroupNumber> DenseIndex::groups_between(GroupNumber begin, GroupNumber end) const {
-  constexpr GroupNumber kStep = sizeof(std::uint64_t);
-  Buffer<GroupNumber> groups(end - begin);
-  GroupNumber* next = groups.data();
-  const Use* uses = uses_.data();
-  for (GroupNumber first = begin; first < end; first += kStep) {
-    const GroupNumber last = std::min(first + kStep, end);
-    const auto* bytes = reinterpret_cast<const char*>(uses + first);
-    if (last - first == kStep && load<std::uint64_t>(bytes) == 0) {
-      continue;
-    }
-    for (GroupNumber group = first; group < last; ++group) {
-      *next = group;
-      next += static_cast<std::size_t>(uses[group]);
-    }
-  }
-  groups.resize(next - groups.data());
-  return groups;
 }
 
 std::vector<Vector> DenseIndex::keys_of(GroupList groups) const {

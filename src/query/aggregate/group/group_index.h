@@ -24,8 +24,8 @@ class GroupIndex {
   /// Writes each row's group to `groups`, adding those that are new. There is at least one key.
   virtual void locate(Columns keys, GroupNumber* groups) = 0;
 
-  /// The numbers from `begin` up to `end` that a group has, rising.
-  virtual Buffer<GroupNumber> groups_between(GroupNumber begin, GroupNumber end) const;
+  /// Whether numbers below the bound may belong to no group. The caller must then keep track.
+  virtual bool has_gaps() const { return false; }
   /// A vector for each key. They may outlive the index. Any thread may call.
   virtual std::vector<Vector> keys_of(GroupList groups) const = 0;
 };

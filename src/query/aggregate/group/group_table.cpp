@@ -1,6 +1,9 @@
 #include "query/aggregate/group/group_table.h"
 
 #include <algorithm>
+#include <numeric>
+
+#include "base/row_list.h"
 
 namespace hermod::query {
 
@@ -10,12 +13,16 @@ GroupTable::GroupTable(std::unique_ptr<GroupIndex> index, std::span<const Aggreg
   accumulators_.reserve(calls.size());
   for (const AggregateCall& call : calls) {
     accumulators_.push_back(make_accumulator(call));
+    if (!witness_ && accumulators_.back()->knows_filled() && !call.filter &&
+        call.duplicates == Duplicates::kKept) {
+      witness_ = accumulators_.size() - 1;
+    }
   }
 }
 
 std::size_t GroupTable::bytes_for(std::size_t rows) const {
   const std::size_t groups = index_->bound_after(rows);
-  std::size_t bytes = index_->bytes_for(rows);
+  std::size_t bytes = index_->bytes_for(rows) + (index_->has_gaps() ? groups : 0);
   for (const AccumulatorPtr& accumulator : accumulators_) {
     bytes += accumulator->bytes_for(groups);
   }
@@ -25,12 +32,61 @@ std::size_t GroupTable::bytes_for(std::size_t rows) const {
 void GroupTable::reserve(std::size_t rows) {
   const std::size_t groups = index_->bound_after(rows);
   index_->reserve(rows);
+  marks_.reserve(index_->has_gaps() ? groups : 0);
   for (const AccumulatorPtr& accumulator : accumulators_) {
     accumulator->reserve(groups);
   }
 }
 
+void GroupTable::add(Columns keys, const Batch& rows, std::span<std::optional<CallInput>> inputs) {
+  const RowGroups groups = locate_unmarked(keys, rows.row_count, groups_of_rows_);
+  bool is_witnessed = false;
+  for (std::size_t call = 0; call < inputs.size(); ++call) {
+    if (std::optional<CallInput>& input = inputs[call]) {
+      input->load(rows);
+      if (input->row_count() > 0) {
+        accumulators_[call]->update(input->narrow(groups), input->arguments());
+      }
+      is_witnessed = is_witnessed || (call == witness_ && input->row_count() == rows.row_count);
+    }
+  }
+  if (!is_witnessed) {
+    mark(groups);
+  }
+}
+
 RowGroups GroupTable::locate(Columns keys, std::size_t rows, Buffer<GroupNumber>& scratch) {
+  const RowGroups groups = locate_unmarked(keys, rows, scratch);
+  mark(groups);
+  return groups;
+}
+
+void GroupTable::mark(const RowGroups& groups) {
+  if (index_->has_gaps()) {
+    const GroupList numbers = groups.numbers != nullptr
+                                  ? GroupList(groups.numbers, groups.row_count)
+                                  : GroupList(&groups.shared, 1);
+    visit_scattered(std::span(marks_.data(), marks_.capacity()), numbers,
+                    [](Mark& place, std::size_t) { place = Mark::kInUse; });
+  }
+}
+
+Buffer<GroupNumber> GroupTable::groups_between(GroupNumber begin, GroupNumber end) const {
+  Buffer<GroupNumber> groups(end - begin);
+  if (!index_->has_gaps()) {
+    std::iota(groups.begin(), groups.end(), begin);
+    return groups;
+  }
+  Buffer<std::uint8_t> flags({reinterpret_cast<const std::uint8_t*>(&marks_[begin]), end - begin});
+  if (witness_) {
+    accumulators_[*witness_]->flag_filled(begin, flags);
+  }
+  list_flagged_rows(flags, begin, groups);
+  return groups;
+}
+
+RowGroups GroupTable::locate_unmarked(Columns keys, std::size_t rows,
+                                      Buffer<GroupNumber>& scratch) {
   if (keys.empty()) {
     return {.row_count = rows};
   }
@@ -72,7 +128,7 @@ void GroupTable::visit_slice(std::size_t slice, std::size_t slices,
                              const std::function<void(GroupList)>& visit) const {
   const auto begin = static_cast<GroupNumber>(bound() * slice / slices);
   const auto end = static_cast<GroupNumber>(bound() * (slice + 1) / slices);
-  in_batches(index_->groups_between(begin, end), visit);
+  in_batches(groups_between(begin, end), visit);
 }
 
 std::size_t GroupTable::slice_count() const {

@@ -3,12 +3,15 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/memory_budget.h"
 #include "query/aggregate/accumulator/accumulator.h"
+#include "query/aggregate/call_input.h"
 #include "query/aggregate/group/group_index.h"
+#include "query/aggregate/zeroed_array.h"
 
 namespace hermod::query {
 
@@ -36,6 +39,8 @@ class GroupTable {
   /// Makes room for so many more rows, as locate() and merge() need.
   void reserve(std::size_t rows);
 
+  /// Adds rows to the states of their groups, for each call that has an input.
+  void add(Columns keys, const Batch& rows, std::span<std::optional<CallInput>> inputs);
   /// Finds or adds the rows' groups. The result may point into `scratch`.
   RowGroups locate(Columns keys, std::size_t rows, Buffer<GroupNumber>& scratch);
 
@@ -55,9 +60,21 @@ class GroupTable {
   void visit_all(const std::function<void(GroupList)>& visit) const;
 
  private:
+  /// Not a char, which as far as the compiler knows could be part of any other variable.
+  enum class Mark : std::uint8_t { kNone, kInUse };
+
+  RowGroups locate_unmarked(Columns keys, std::size_t rows, Buffer<GroupNumber>& scratch);
+  void mark(const RowGroups& groups);
+  Buffer<GroupNumber> groups_between(GroupNumber begin, GroupNumber end) const;
+
   Reservation reservation_;
   std::unique_ptr<GroupIndex> index_;
   std::vector<AccumulatorPtr> accumulators_;
+  // Where the index has gaps, a group exists if it is marked, or if the witness has a state for it.
+  // So rows that the witness takes need no mark.
+  ZeroedArray<Mark> marks_;
+  std::optional<std::size_t> witness_;
+  Buffer<GroupNumber> groups_of_rows_;
 };
 
 using GroupTablePtr = std::unique_ptr<GroupTable>;

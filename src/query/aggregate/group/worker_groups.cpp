@@ -77,30 +77,18 @@ WorkerGroups::WorkerGroups(const GroupShape& shape, QueryContext& context, Table
 }
 
 void WorkerGroups::add(Columns keys, const Batch& rows) {
+  row_count_ += rows.row_count;
   if (GroupTable* window = window_for(keys, rows.row_count)) {
-    add_now(*window, keys, rows);
+    window->add(keys, rows, inputs_);
   } else if (should_defer(keys)) {
     defer(keys, rows);
   } else {
     GroupTable& table = hash_table_for({.rows = rows.row_count});
     const std::size_t before = table.bound();
-    add_now(table, keys, rows);
+    table.add(keys, rows, inputs_);
     is_growing_fast_ =
         before >= kCachedGroups && (table.bound() - before) * kRowsPerNewGroup >= rows.row_count;
   }
-}
-
-void WorkerGroups::add_now(GroupTable& table, Columns keys, const Batch& rows) {
-  const RowGroups groups = table.locate(keys, rows.row_count, groups_);
-  for (std::size_t call = 0; call < inputs_.size(); ++call) {
-    if (std::optional<CallInput>& input = inputs_[call]) {
-      input->load(rows);
-      if (input->row_count() > 0) {
-        table.accumulator(call).update(input->narrow(groups), input->arguments());
-      }
-    }
-  }
-  grouped_rows_ += rows.row_count;
 }
 
 bool WorkerGroups::should_defer(Columns keys) const {
@@ -138,7 +126,7 @@ void WorkerGroups::pass_deferred_rows(std::size_t partition, WorkerGroups& targe
       rows.columns[used_columns_[used]] = columns[key_count + used];
     }
     GroupTable& table = target.hash_table_for({.rows = rows.row_count});
-    target.add_now(table, columns.first(key_count), rows);
+    table.add(columns.first(key_count), rows, target.inputs_);
   });
 }
 

@@ -41,7 +41,7 @@ class WorkerGroups {
   std::size_t hashed_group_count() const { return hash_table_ ? hash_table_->bound() : 0; }
   std::size_t deferred_row_count() const { return deferred_ ? deferred_->row_count() : 0; }
   /// Whether the deferred rows are too few to be worth splitting the tables for.
-  bool has_few_deferred_rows() const { return deferred_row_count() * kFewShare < grouped_rows_; }
+  bool has_few_deferred_rows() const { return deferred_row_count() * kFewShare < row_count_; }
   /// Adds one of DeferredRows' partitions to other groups. Any thread may call.
   void pass_deferred_rows(std::size_t partition, WorkerGroups& target);
   /// Adds all deferred rows to its own tables, and defers no more.
@@ -53,7 +53,6 @@ class WorkerGroups {
  private:
   static constexpr std::size_t kFewShare = 8;
 
-  void add_now(GroupTable& table, Columns keys, const Batch& rows);
   bool should_defer(Columns keys) const;
   void defer(Columns keys, const Batch& rows);
   GroupTable* window_for(Columns keys, std::size_t rows);
@@ -81,8 +80,7 @@ class WorkerGroups {
 
   /// For each call; none for one with DISTINCT.
   std::vector<std::optional<CallInput>> inputs_;
-  Buffer<GroupNumber> groups_;
-  std::size_t grouped_rows_ = 0;
+  std::size_t row_count_ = 0;
 
   bool may_defer_;
   /// Whether many rows of the hash table's last batch were of new groups.
