@@ -100,6 +100,7 @@ Ticket Binlog::append(std::string_view header, const Payload& payload, const Tic
     throw;
   }
   file->end = frame.end();
+  ++file->appended_records;
   return {file, frame.position, frame.end()};
 }
 
@@ -143,7 +144,10 @@ void Binlog::sync_or_wait(Lock& lock) {
 }
 
 void Binlog::end_file_if_full(Lock& lock) {
-  while (writer_ != nullptr && log_files_.back()->end - log_files_.back()->start >= file_bytes_) {
+  const auto is_full = [this](const LogFile& file) {
+    return file.end - file.start >= file_bytes_ || file.appended_records >= kMaxRecordsPerFile;
+  };
+  while (writer_ != nullptr && is_full(*log_files_.back())) {
     if (log_files_.back()->end == synced_) {
       writer_.reset();
     } else {

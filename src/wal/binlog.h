@@ -17,6 +17,9 @@
 
 namespace hermod::wal {
 
+/// A start opens every table that the log names, flushed or not, so their number must be bounded.
+inline constexpr std::size_t kMaxRecordsPerFile = 8192;
+
 /// One file of the log. A failure ends a file, so the file knows the fate of each of its records.
 struct LogFile {
   LogFile(std::string file_path, Position first)
@@ -25,6 +28,7 @@ struct LogFile {
   const std::string path;
   const Position start;
   Position end;
+  std::size_t appended_records = 0;
   std::atomic<Position> synced;
   /// Set after `failure`. Nothing past `synced` will ever be synced.
   std::atomic<bool> failed = false;

@@ -123,6 +123,17 @@ TEST_F(BinlogTest, TrimmingStopsAtTheOldestTicketAndPositionsGoOn) {
   EXPECT_EQ(write("next").start(), end);
 }
 
+TEST_F(BinlogTest, TrimmingLeavesFewRecordsHoweverSmallTheyAre) {
+  log_.emplace(disk_, "/log", 1 << 30);
+  log_->recover(0, [](const Ticket& /*ticket*/, const Frame& /*frame*/) {});
+  for (std::size_t record = 0; record < kMaxRecordsPerFile; ++record) {
+    append("old");
+  }
+  const Ticket held = write("new");
+  log_->trim();
+  EXPECT_THAT(restart(), ElementsAre("new"));
+}
+
 TEST(DoclistCodec, KeepsSparseAndLargeColumns) {
   std::mt19937 random(1);
   for (const int count : {0, 1, 7, 3000}) {
