@@ -184,7 +184,6 @@ std::vector<Batch> blank_batches(std::size_t rows, std::size_t columns) {
   return batches;
 }
 
-/// A column at a time, since one may fit the cache where all do not.
 void gather_column(const Vector& source, std::span<const std::uint32_t> rows, std::size_t column,
                    std::span<Batch> batches) {
   for (Batch& batch : batches) {
@@ -240,8 +239,18 @@ std::vector<Batch> gather(const Batch& source, std::size_t columns,
   return batches;
 }
 
-std::vector<Batch> gather(std::vector<BatchSlice> slices, const Batch& joined, std::size_t columns,
-                          std::span<const std::uint32_t> rows) {
+std::vector<Batch> reorder(std::vector<BatchSlice> slices, SortKeys keys, std::size_t columns,
+                           const std::function<Buffer<std::uint32_t>(const Batch&)>& order) {
+  Batch joined{.columns = std::vector<Vector>(slices.front().batch.columns.size())};
+  for (const BatchSlice& slice : slices) {
+    joined.row_count += slice.count;
+  }
+  for (const SortKey& key : keys) {
+    if (joined.columns[key.column].size() == 0) {
+      joined.columns[key.column] = join_column(slices, key.column);
+    }
+  }
+  const Buffer<std::uint32_t> rows = order(joined);
   std::vector<Batch> batches = blank_batches(rows.size(), columns);
   for (std::size_t column = 0; column < columns; ++column) {
     const Vector& known = joined.columns[column];

@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
 #include "base/thread_pool.h"
 #include "base/vector.h"
 #include "sort/bisect.h"
+#include "sort/ordering.h"
 
 namespace hermod::sort {
 
@@ -52,10 +54,11 @@ Vector join_column(std::span<BatchSlice> slices, std::size_t column, const Worke
 std::vector<Batch> gather(const Batch& source, std::size_t columns,
                           std::span<const std::uint32_t> rows, const Workers& workers = {});
 
-/// The same for rows that are numbered through some slices, on the calling thread. `joined` has the
-/// columns that were taken out of them already, and default vectors for the others.
-std::vector<Batch> gather(std::vector<BatchSlice> slices, const Batch& joined, std::size_t columns,
-                          std::span<const std::uint32_t> rows);
+/// The first `columns` columns of some slices, with the rows that `order` lists when it is given
+/// the `keys`' columns. It works on the calling thread, on one column at a time, which may fit the
+/// cache where all do not.
+std::vector<Batch> reorder(std::vector<BatchSlice> slices, SortKeys keys, std::size_t columns,
+                           const std::function<Buffer<std::uint32_t>(const Batch&)>& order);
 
 /// With copies of its flat strings, so that it keeps no more alive than bytes_held() says.
 Batch with_own_strings(Batch batch);

@@ -84,6 +84,17 @@ void RowCollector::move_numbers() {
   moved_bytes_ = bytes_;
 }
 
+std::vector<BatchSlice> RowCollector::take_if_few() {
+  /// A column of so many fits a core's cache.
+  constexpr std::size_t kFewRows = std::size_t{128} * 1024;
+  if (moved_slices_ > 0 || row_count_ > kFewRows) {
+    return {};
+  }
+  row_count_ = 0;
+  bytes_ = 0;
+  return std::exchange(slices_, {});
+}
+
 Batch RowCollector::take() {
   Batch rows;
   if (moved_slices_ > 0) {

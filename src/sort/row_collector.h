@@ -21,6 +21,8 @@ class RowCollector {
   void add(Batch batch, std::size_t bytes);
   /// Leaves it empty. The vectors may be longer than the batch, and only its rows may be read.
   Batch take();
+  /// The same as they were added, if they are few and have not been moved yet; else none.
+  std::vector<BatchSlice> take_if_few();
 
  private:
   void grow(std::size_t capacity);

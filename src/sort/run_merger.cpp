@@ -189,14 +189,10 @@ class RunMerger final : public BatchStream {
 
   std::vector<Batch> merge(Window window) const {
     if (window.run_count > 1) {
-      Batch keys{window.row_count, std::vector<Vector>(window.slices.front().batch.columns.size())};
-      for (const SortKey& key : request_.keys) {
-        if (keys.columns[key.column].size() == 0) {
-          keys.columns[key.column] = join_column(window.slices, key.column);
-        }
-      }
-      const Permutation order = order_rows(keys, request_.keys, Workers(), window.wanted);
-      return gather(std::move(window.slices), keys, request_.output_columns, order);
+      return reorder(std::move(window.slices), request_.keys, request_.output_columns,
+                     [&](const Batch& keys) {
+                       return order_rows(keys, request_.keys, Workers(), window.wanted);
+                     });
     }
     std::vector<Batch> batches;
     for (BatchSlice& slice : window.slices) {

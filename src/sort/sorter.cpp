@@ -59,6 +59,19 @@ class SortedRows final : public BatchStream {
   Reservation reservation_;
 };
 
+/// Rows that are in order already.
+class GatheredRows final : public BatchStream {
+ public:
+  GatheredRows(std::vector<Batch> batches, Reservation reservation)
+      : batches_(std::move(batches)), reservation_(std::move(reservation)) {}
+
+  std::vector<Batch> next(std::size_t /*rows*/) override { return std::exchange(batches_, {}); }
+
+ private:
+  std::vector<Batch> batches_;
+  Reservation reservation_;
+};
+
 }  // namespace
 
 Sorter::Sorter(SortRequest request, SortResources resources, KeySpread spread)
@@ -133,6 +146,12 @@ BatchStreamPtr Sorter::finish() {
     spill();
     reservation_.force_resize(0);
     return spilled_->merge();
+  }
+  if (std::vector<BatchSlice> few = pending_.take_if_few(); !few.empty()) {
+    const auto order_wanted = [this](const Batch& keys) { return order(keys, request_.wanted); };
+    return std::make_unique<GatheredRows>(
+        reorder(std::move(few), request_.keys, request_.output_columns, order_wanted),
+        std::move(reservation_));
   }
   Batch rows = pending_.take();
   Permutation sorted = order(rows, request_.wanted);

@@ -1,6 +1,7 @@
 #include "index/format/lane_packing.h"
 
 #include <algorithm>
+#include <bit>
 
 // Highway includes this file once for each instruction set, and picks one at run time.
 #undef HWY_TARGET_INCLUDE
@@ -147,12 +148,10 @@ void widen_to_doubles(const std::uint32_t* HWY_RESTRICT values, std::uint32_t co
   }
 }
 
-KeyRange find_range(const OrderedKey* keys, std::uint32_t count) {
-  KeyRange range;
+void divide_slots(std::int64_t* slots, std::uint32_t count, double divisor) {
   for (std::size_t i = 0; i < count; ++i) {
-    range.include(keys[i]);
+    slots[i] = std::bit_cast<std::int64_t>(static_cast<double>(slots[i]) / divisor);
   }
-  return range;
 }
 
 }  // namespace hermod::index::HWY_NAMESPACE
@@ -168,7 +167,7 @@ HWY_EXPORT(select);
 HWY_EXPORT(select_wide);
 HWY_EXPORT(widen_integers);
 HWY_EXPORT(widen_to_doubles);
-HWY_EXPORT(find_range);
+HWY_EXPORT(divide_slots);
 
 void pack_lanes(std::uint32_t* values, std::uint32_t count, std::uint32_t width, Bytes& out) {
   if (width > 0) {
@@ -216,8 +215,8 @@ void widen_decimals(const std::uint32_t* values, std::uint32_t count, double bas
   HWY_DYNAMIC_DISPATCH(widen_to_doubles)(values, count, base, divisor, out);
 }
 
-KeyRange range_of(const OrderedKey* keys, std::uint32_t count) {
-  return HWY_DYNAMIC_DISPATCH(find_range)(keys, count);
+void divide_in_place(std::int64_t* slots, std::uint32_t count, double divisor) {
+  HWY_DYNAMIC_DISPATCH(divide_slots)(slots, count, divisor);
 }
 
 RowMask select_keys(const OrderedKey* keys, KeyRange range) {

@@ -64,7 +64,8 @@ void widen(const std::uint32_t* values, std::uint32_t count, std::uint64_t base,
 void widen_decimals(const std::uint32_t* values, std::uint32_t count, double base, double divisor,
                     double* out);
 
-KeyRange range_of(const OrderedKey* keys, std::uint32_t count);
+/// Replaces each integer with the bits of the double that it is over `divisor`.
+void divide_in_place(std::int64_t* slots, std::uint32_t count, double divisor);
 
 /// Over all kBlockRows keys.
 RowMask select_keys(const OrderedKey* keys, KeyRange range);

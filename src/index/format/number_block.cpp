@@ -6,6 +6,8 @@
 #include <numeric>
 #include <optional>
 
+#include "sort/key_kernels.h"
+
 namespace hermod::index {
 namespace {
 
@@ -95,7 +97,7 @@ void remove_slope(std::span<std::int64_t> steps, NumberHeader& header) {
   for (std::int64_t i = 0; i < count; ++i) {
     rest[i] = steps[i] - slope * i;
   }
-  const KeyRange range = range_of(rest.data(), count);
+  const KeyRange range = sort::range_with({}, {rest.data(), count});
   const auto width = static_cast<std::uint8_t>(std::bit_width(range.span()));
   if (width + 2 > header.width) {
     return;
@@ -149,7 +151,7 @@ NumberHeader encode_numbers(Type type, std::span<const std::int64_t> slots, cons
   }
   const bool scaled = header.scale != NumberHeader::kUnscaled;
   const std::span integers(scaled ? decimals.data() : slots.data(), count);
-  const KeyRange range = range_of(integers.data(), count);
+  const KeyRange range = sort::range_with({}, integers);
   if (scaled) {
     header.keys = {key_of_slot(type, slot_of_decimal(range.min, header.scale)),
                    key_of_slot(type, slot_of_decimal(range.max, header.scale))};
@@ -210,9 +212,8 @@ std::int64_t NumberBlock::slot_at(std::uint32_t index) const {
 
 void NumberBlock::scale(std::span<std::int64_t> integers) const {
   if (header_.scale != NumberHeader::kUnscaled) {
-    for (std::int64_t& integer : integers) {
-      integer = slot_of_decimal(integer, header_.scale);
-    }
+    divide_in_place(integers.data(), static_cast<std::uint32_t>(integers.size()),
+                    kPowersOfTen[header_.scale]);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "query/expression/kernel.h"
 #include "query/function/divisor.h"
+#include "sort/key_kernels.h"
 
 namespace hermod::query {
 namespace {
@@ -30,19 +31,16 @@ class FixedBuckets {
 };
 
 /// Rows mostly arrive in the order of time, so a whole run often shares one bucket.
-void fill_starts(std::span<const Timestamp> times, Timestamp* out,
-                 const std::function<Timestamp(Timestamp)>& start_of) {
+template <typename StartOf>
+void fill_starts(std::span<const Timestamp> times, Timestamp* out, const StartOf& start_of) {
   constexpr std::size_t kRunRows = 128;
   for (std::size_t first = 0; first < times.size(); first += kRunRows) {
     const auto run = times.subspan(first, std::min(kRunRows, times.size() - first));
-    KeyRange range;
-    for (const Timestamp time : run) {
-      range.include(time);
-    }
+    const KeyRange range = sort::range_with({}, run);
     if (const Timestamp start = start_of(range.min); start == start_of(range.max)) {
       std::fill_n(out + first, run.size(), start);
     } else {
-      std::transform(run.begin(), run.end(), out + first, std::cref(start_of));
+      std::transform(run.begin(), run.end(), out + first, start_of);
     }
   }
 }
@@ -52,9 +50,9 @@ void fill_starts(std::span<const Timestamp> times, Timestamp* out,
 Kernel fixed_bucket_kernel(std::size_t argument, std::int64_t width, Timestamp origin) {
   return [argument, buckets = FixedBuckets(width, origin)](Arguments arguments) {
     Vector result = result_for(Type::kTimestamp, arguments);
-    const auto* times = arguments[argument].values<Timestamp>();
-    std::transform(times, times + result.size(), result.mutable_values<Timestamp>(),
-                   [buckets](Timestamp time) { return buckets.start_of(time); });
+    fill_starts({arguments[argument].values<Timestamp>(), result.size()},
+                result.mutable_values<Timestamp>(),
+                [buckets](Timestamp time) { return buckets.start_of(time); });
     clear_under_nulls(result);
     return result;
   };

@@ -2,9 +2,9 @@
 #include <bit>
 #include <type_traits>
 
-#include "index/format/lane_packing.h"
 #include "query/aggregate/accumulator/fixed_accumulator.h"
 #include "query/aggregate/accumulator/kinds.h"
+#include "sort/key_kernels.h"
 
 namespace hermod::query {
 namespace {
@@ -38,8 +38,8 @@ struct Extreme {
 
   State summarise(std::span<const T> values) const {
     // Doubles with no sign bit are in the order of their bits.
-    const KeyRange bits = index::range_of(reinterpret_cast<const OrderedKey*>(values.data()),
-                                          static_cast<std::uint32_t>(values.size()));
+    const KeyRange bits =
+        sort::range_with({}, {reinterpret_cast<const OrderedKey*>(values.data()), values.size()});
     State state{};
     if (std::is_integral_v<T> || bits.min >= 0) {
       add(state, std::bit_cast<T>(kKind == AggregateKind::kMin ? bits.min : bits.max));

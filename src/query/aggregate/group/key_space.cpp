@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "index/format/lane_packing.h"
+#include "sort/key_kernels.h"
 
 namespace hermod::query {
 namespace {
@@ -25,7 +25,7 @@ KeyRange range_of(const Vector& key) {
   const auto* values = key.values<std::int64_t>();
   const std::uint8_t* nulls = key.nulls();
   if (nulls == nullptr) {
-    return index::range_of(values, static_cast<std::uint32_t>(key.size()));
+    return sort::range_with({}, {values, key.size()});
   }
   KeyRange range;
   for (std::size_t row = 0; row < key.size(); ++row) {
