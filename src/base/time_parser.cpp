@@ -291,7 +291,11 @@ ParsedTime TimeParser::parse_date(std::string_view text) const {
 
 ParsedTime TimeParser::parse(std::string_view text) const {
   const ParsedTime parsed = parse_date(text);
-  return parsed.status == TimeStatus::kNotATime ? parse_epoch(text) : parsed;
+  if (parsed.status != TimeStatus::kNotATime) {
+    return parsed;
+  }
+  const ParsedTime epoch = parse_epoch(text);
+  return has_format() && epoch.time < kSmallestLikelyEpoch * kOneSecond ? ParsedTime() : epoch;
 }
 
 }  // namespace hermod

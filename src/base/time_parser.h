@@ -9,6 +9,9 @@
 
 namespace hermod {
 
+/// A smaller number, read as seconds, is before March 1973.
+inline constexpr std::int64_t kSmallestLikelyEpoch = 100'000'000;
+
 enum class TimeStatus : std::uint8_t {
   kOk,
   kNotATime,
@@ -62,7 +65,8 @@ class TimeParser {
 
   /// By the format if there is one and it fits, else as parse_time(). No epoch numbers.
   ParsedTime parse_date(std::string_view text) const;
-  /// As parse_date(), else as parse_epoch().
+  /// As parse_date(), else as parse_epoch(). With a format, a small number is no time: it is a
+  /// duration, or a date such as `20260231` that the format has refused.
   ParsedTime parse(std::string_view text) const;
 
  private:

@@ -116,6 +116,20 @@ bool TimeScanner::utc_or_offset() {
 }
 
 bool TimeScanner::zone() {
+  const std::size_t letters = std::ranges::find_if_not(rest_, absl::ascii_isalpha) - rest_.begin();
+  if (letters == 0 || TimeScanner(rest_).utc_or_offset()) {
+    return utc_or_offset();
+  }
+  abbreviation_ = rest_.substr(0, letters);
+  rest_.remove_prefix(letters);
+  return true;
+}
+
+std::optional<int> TimeScanner::offset_of_abbreviation(const CivilTime& local,
+                                                       const TimeZone& zone) const {
+  if (const std::optional<int> own = zone.offset_called(abbreviation_, local)) {
+    return own;
+  }
   struct NamedOffset {
     std::string_view name;
     int hours;
@@ -123,12 +137,11 @@ bool TimeScanner::zone() {
   static constexpr NamedOffset kZones[] = {{"EST", -5}, {"EDT", -4}, {"CST", -6}, {"CDT", -5},
                                            {"MST", -7}, {"MDT", -6}, {"PST", -8}, {"PDT", -7}};
   for (const NamedOffset& known : kZones) {
-    if (take_word(known.name)) {
-      offset = known.hours * 3600;
-      return true;
+    if (TimeScanner in(abbreviation_); in.take_word(known.name) && in.at_end()) {
+      return known.hours * 3600;
     }
   }
-  return utc_or_offset();
+  return std::nullopt;
 }
 
 bool TimeScanner::epoch_seconds() {
@@ -158,8 +171,13 @@ ParsedTime TimeScanner::finish(const TimeZone& default_zone) const {
   if (!at_end() || !is_valid(plain)) {
     return {};
   }
+  const std::optional<int> named =
+      abbreviation_.empty() ? offset : offset_of_abbreviation(plain, default_zone);
+  if (!named && !abbreviation_.empty()) {
+    return {};
+  }
   std::optional<Timestamp> time =
-      offset ? timestamp_of(plain, *offset) : default_zone.timestamp_of(plain);
+      named ? timestamp_of(plain, *named) : default_zone.timestamp_of(plain);
   if (time) {
     time = checked_timestamp(WideTime{*time} + carried);
   }

@@ -42,7 +42,7 @@ class TimeScanner {
   bool time_of_day();
   /// `Z`, `UTC`, `GMT+1`, `+01`, `+0100` or `+01:00`.
   bool utc_or_offset();
-  /// Also the zones of RFC 2822, such as `PST`.
+  /// Also an abbreviation such as `CET`. finish() knows those of its zone, and those of RFC 2822.
   bool zone();
   bool epoch_seconds();
 
@@ -59,8 +59,10 @@ class TimeScanner {
   /// The position of the name, or of its first three letters.
   std::optional<int> one_of(std::span<const std::string_view> names);
   bool signed_offset();
+  std::optional<int> offset_of_abbreviation(const CivilTime& local, const TimeZone& zone) const;
 
   std::string_view rest_;
+  std::string_view abbreviation_;
 };
 
 }  // namespace hermod

@@ -27,6 +27,10 @@ absl::Time instant_of(Timestamp time) {
   return absl::FromUnixSeconds(floor_div(time, kOneSecond));
 }
 
+absl::CivilSecond second_of(const CivilTime& time) {
+  return absl::CivilSecond(time.year, time.month, time.day, time.hour, time.minute, time.second);
+}
+
 }  // namespace
 
 struct TimeZone::Rules {
@@ -73,10 +77,22 @@ std::optional<Timestamp> TimeZone::timestamp_of(const CivilTime& local) const {
   if (is_utc()) {
     return hermod::timestamp_of(local);
   }
-  const absl::CivilSecond civil(local.year, local.month, local.day, local.hour, local.minute,
-                                local.second);
-  const std::int64_t seconds = absl::ToUnixSeconds(rules_->zone.At(civil).pre);
+  const std::int64_t seconds = absl::ToUnixSeconds(rules_->zone.At(second_of(local)).pre);
   return checked_timestamp(WideTime{seconds} * kOneSecond + local.nanosecond);
+}
+
+std::optional<int> TimeZone::offset_called(std::string_view abbreviation,
+                                           const CivilTime& local) const {
+  if (is_utc()) {
+    return std::nullopt;
+  }
+  const absl::TimeZone::TimeInfo readings = rules_->zone.At(second_of(local));
+  for (const absl::Time instant : {readings.pre, readings.post}) {
+    if (const auto clocks = rules_->zone.At(instant); abbreviation == clocks.zone_abbr) {
+      return clocks.offset;
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace hermod

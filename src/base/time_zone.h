@@ -24,6 +24,8 @@ class TimeZone {
   /// A local time that is skipped or repeated is read by the offset before the change. Nothing if
   /// a Timestamp cannot hold it.
   std::optional<Timestamp> timestamp_of(const CivilTime& local) const;
+  /// The offset that has this abbreviation, such as `CEST`, at that local time.
+  std::optional<int> offset_called(std::string_view abbreviation, const CivilTime& local) const;
 
  private:
   struct Rules;

@@ -120,7 +120,9 @@ Compression compression_of_content(std::string_view start) {
   if (start.starts_with("\x1f\x8b")) {
     return Compression::kGzip;
   }
-  return start.starts_with("\x28\xb5\x2f\xfd") ? Compression::kZstd : Compression::kNone;
+  // pzstd puts a skippable frame first.
+  const bool is_zstd = start.starts_with("\x28\xb5\x2f\xfd") || start.starts_with("P*M\x18");
+  return is_zstd ? Compression::kZstd : Compression::kNone;
 }
 
 std::unique_ptr<Decompressor> Decompressor::create(Compression compression) {

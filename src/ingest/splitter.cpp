@@ -191,7 +191,7 @@ class Splitter::Stream {
 
   void finish() {
     if (transcoder_) {
-      transcoder_->finish();
+      transcoder_->finish(pending_);
     }
     cut_pieces();
     if (!rest().empty() || !has_sent_) {

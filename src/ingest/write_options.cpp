@@ -9,6 +9,7 @@
 #include "base/conversion.h"
 #include "base/error.h"
 #include "base/suggestion.h"
+#include "ingest/format/transcoder.h"
 #include "ingest/otlp/logs.h"
 
 namespace hermod::ingest {
@@ -215,7 +216,8 @@ Format format_of_file(std::string_view name, std::string_view content_start) {
     return Format::kCsv;
   }
   if (stem.ends_with("log") || stem.ends_with(".txt")) {
-    return content_start.starts_with("{\"") ? Format::kJson : Format::kText;
+    return without_byte_order_mark(content_start).starts_with("{\"") ? Format::kJson
+                                                                     : Format::kText;
   }
   return stem.ends_with(".logfmt") ? Format::kLogfmt : Format::kJson;
 }

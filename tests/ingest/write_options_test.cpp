@@ -16,6 +16,7 @@ TEST(WriteOptions, AFilesNameSuggestsItsFormat) {
     EXPECT_EQ(format_of_file(name), Format::kJson) << name;
   }
   EXPECT_EQ(format_of_file("app.log", R"({"level": "info"})"), Format::kJson);
+  EXPECT_EQ(format_of_file("app.log", "\xef\xbb\xbf{\"n\": 1}"), Format::kJson);
   EXPECT_EQ(format_of_file("a.logfmt"), Format::kLogfmt);
 }
 

@@ -23,15 +23,17 @@ def padded_lines(rows):
 class LoadTest(SystemTest):
     def test_files_of_each_kind(self):
         server = self.start_server()
+        skippable_frame = b"P*M\x18" + bytes(4)
         zstd = subprocess.run(["zstd"], input=b'{"n": 4}', capture_output=True, check=True).stdout
         files = [self.write_file("a.json", b'[{"n": 1},\n {"n": 2}]'),
                  self.write_file("b.csv.gz", gzip.compress(b"n;city\r\n3;Oslo\r\n")),
                  self.write_file("c.ndjson.zst", zstd),
+                 self.write_file("d.zst", skippable_frame + zstd),
                  self.write_file("empty.json", b"")]
         result = server.command("load", "t", *files, "-", stdin=b'{"n": 5}')
         self.assertEqual((result.returncode, result.stderr), (0, ""))
-        self.assertIn("5 rows", result.stdout)
-        self.assertEqual(server.rows("SELECT n FROM t ORDER BY n"), [[1], [2], [3], [4], [5]])
+        self.assertIn("6 rows", result.stdout)
+        self.assertEqual(server.rows("SELECT n FROM t ORDER BY n"), [[1], [2], [3], [4], [4], [5]])
 
     def test_a_skipped_title_is_pointed_out(self):
         file = self.write_file("sales.csv", b"Sales for March\n\nitem,price\nhat,2\n")

@@ -8,6 +8,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "base/letter_case.h"
 #include "base/ordered_key.h"
@@ -19,8 +20,11 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 enum class Role { kSeparator, kLetter, kWord };
 
-constexpr std::array<KeyRange, 9> kCjkBlocks = {{
+constexpr std::array<KeyRange, 12> kUnspacedBlocks = {{
+    {0x0e00, 0x0eff},    // Thai and Lao
+    {0x1000, 0x109f},    // Myanmar
     {0x1100, 0x11ff},    // Hangul jamo
+    {0x1780, 0x17ff},    // Khmer
     {0x3005, 0x30ff},    // ideographic marks and kana
     {0x3100, 0x31ff},    // bopomofo and more jamo and kana
     {0x3400, 0x9fff},    // unified ideographs
@@ -31,16 +35,23 @@ constexpr std::array<KeyRange, 9> kCjkBlocks = {{
     {0x20000, 0x3ffff},  // rare ideographs
 }};
 
+/// They count as marks, but choose a glyph, mostly an emoji's.
+constexpr std::array<KeyRange, 2> kVariationSelectors = {{{0xfe00, 0xfe0f}, {0xe0100, 0xe01ef}}};
+
+bool lies_in(std::span<const KeyRange> blocks, utf8proc_int32_t character) {
+  return std::ranges::any_of(blocks, [&](KeyRange block) { return block.contains(character); });
+}
+
 Role role_of(utf8proc_int32_t character) {
   const utf8proc_category_t category = utf8proc_category(character);
   const bool is_letter = category >= UTF8PROC_CATEGORY_LU && category <= UTF8PROC_CATEGORY_LO;
   const bool is_digit = category >= UTF8PROC_CATEGORY_ND && category <= UTF8PROC_CATEGORY_NO;
-  if (!is_letter && !is_digit) {
+  const bool is_mark = (category == UTF8PROC_CATEGORY_MN || category == UTF8PROC_CATEGORY_MC) &&
+                       !lies_in(kVariationSelectors, character);
+  if (!is_letter && !is_digit && !is_mark) {
     return Role::kSeparator;
   }
-  const bool is_cjk = std::any_of(kCjkBlocks.begin(), kCjkBlocks.end(),
-                                  [&](KeyRange block) { return block.contains(character); });
-  return is_cjk ? Role::kWord : Role::kLetter;
+  return lies_in(kUnspacedBlocks, character) ? Role::kWord : Role::kLetter;
 }
 
 struct Character {

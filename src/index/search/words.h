@@ -7,7 +7,8 @@
 
 namespace hermod::index {
 
-// A word is a run of Unicode letters and digits; a CJK character is a word of its own.
+// A word is a run of Unicode letters, their marks, and digits. In a script that is written without
+// spaces, such as Chinese or Thai, each character is a word of its own.
 
 /// Appends the words of the text, as they are spelled there.
 void split_words(std::string_view text, Buffer<std::string_view>& words);

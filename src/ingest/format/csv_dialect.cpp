@@ -29,6 +29,8 @@ struct Shape {
   /// Cells that are numbers or times.
   std::size_t values = 0;
   bool is_comment = false;
+  /// Only the first of three or more cells is empty, as above the row labels of a data frame.
+  bool lacks_only_first = false;
   bool is_before_blank = false;
 };
 
@@ -50,6 +52,8 @@ std::vector<Shape> sample_shapes(std::string_view sample, char separator) {
         shape.values += is_value(cell) ? 1 : 0;
       }
     }
+    shape.lacks_only_first = shape.filled > 1 && shape.filled + 1 == shape.cells &&
+                             trimmed(reader.cells().front()).empty();
     if (shape.filled > 0 || reader.is_broken()) {
       shapes.push_back(shape);
     } else if (!shapes.empty()) {
@@ -69,6 +73,14 @@ std::size_t usual_extent(std::span<const Shape> shapes) {
   return std::max_element(counts.rbegin(), counts.rend(), by_count)->first;
 }
 
+/// Whether a record gives way to the next, which could also be the header.
+bool is_note_above(const Shape& shape, const Shape& next) {
+  const std::size_t names = shape.filled + (shape.lacks_only_first ? 1 : 0);
+  return shape.is_comment || shape.is_before_blank ||
+         names < std::max<std::size_t>(2, next.filled) ||
+         (shape.values > 0 && shape.filled <= next.filled);
+}
+
 /// The first record as wide as the table. Titles and notes above it are narrower, or stand apart.
 std::size_t find_header(std::span<const Shape> shapes) {
   const std::size_t width = usual_extent(shapes);
@@ -76,9 +88,7 @@ std::size_t find_header(std::span<const Shape> shapes) {
     const Shape& shape = shapes[index];
     const bool precedes_names =
         index + 2 < shapes.size() && shapes[index + 1].values == 0 && shapes[index + 2].values > 0;
-    const bool is_note =
-        precedes_names && (shape.is_comment || shape.is_before_blank || shape.values > 0 ||
-                           shape.filled < std::max<std::size_t>(2, shapes[index + 1].filled));
+    const bool is_note = precedes_names && is_note_above(shape, shapes[index + 1]);
     const bool lacks_last_names = shape.cells >= width && shape.filled > width / 2 &&
                                   shape.filled > 1 && shape.values == 0 && !precedes_names;
     if ((is_note && width > 1) || (shape.extent < width && !lacks_last_names)) {
@@ -166,6 +176,11 @@ char find_decimal_mark(std::string_view rows, char separator, std::vector<std::s
       has_any_point |= cell.find('.') != std::string_view::npos && parse_double(trimmed(cell));
       has_any_comma |= cell.find(',') != std::string_view::npos && is_value(cell);
     }
+  }
+  if (commas > points && has_any_point && (separator == ',' || points > 0)) {
+    warnings.emplace_back(
+        "the decimal mark seems to be a comma, so 1.234 is read as 1234; the decimal option "
+        "settles it");
   }
   if (points != commas) {
     return commas > points ? ',' : '.';

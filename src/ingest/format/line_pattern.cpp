@@ -124,11 +124,15 @@ class CombinedPattern final : public LinePattern {
     captures.clear();
     rest_ = line;
     captures_ = &captures;
+    if (starts_with_virtual_host(line)) {
+      take("vhost", Kind::kString, " ");
+    }
     const bool is_common = take("client", Kind::kString, " ") &&
                            take("ident", Kind::kString, " ") && take("user", Kind::kString, " [") &&
                            take("ts", Kind::kTime, "] ") && take_request() &&
                            take_number("status") && take_number("bytes");
-    if (!is_common || rest_.empty()) {
+    if (!is_common || !rest_.starts_with('"')) {
+      capture("rest", Kind::kString, rest_);
       return is_common;
     }
     const std::optional<std::string_view> referrer = take_quoted();
@@ -143,6 +147,13 @@ class CombinedPattern final : public LinePattern {
   }
 
  private:
+  /// Whether the dash that stands for `ident` is the third field, not the second.
+  static bool starts_with_virtual_host(std::string_view line) {
+    const std::string_view second = line.substr(line.find(' ') + 1);
+    const std::string_view third = second.substr(second.find(' ') + 1);
+    return !second.starts_with("- ") && third.starts_with("- ") && !third.starts_with("- [");
+  }
+
   void capture(std::string_view name, Kind kind, std::string_view text) {
     if (!text.empty() && text != "-") {
       captures_->push_back({name, {kind, text}});

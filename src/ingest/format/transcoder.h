@@ -19,7 +19,8 @@ class Transcoder {
 
   /// Appends to `out`. A character may straddle two calls.
   void feed(std::string_view input, Bytes& out);
-  void finish() const;
+  /// Appends the last letter, if it was held back in case an accent follows.
+  void finish(Bytes& out);
 
  private:
   std::string encoding_;

@@ -19,7 +19,7 @@ MessageBatch::MessageBatch(const SourceConfig& config)
       decoder_(Decoder::create(options_)),
       builder_(options_) {
   if (!options_.encoding.empty()) {
-    Transcoder(options_.encoding).finish();
+    const Transcoder refuses_unknown_names(options_.encoding);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "ingest/row/profile.h"
 
+#include <arpa/inet.h>
+
 #include <algorithm>
 #include <array>
 
@@ -8,9 +10,6 @@
 
 namespace hermod::ingest {
 namespace {
-
-/// A smaller number, read as seconds, is before March 1973.
-constexpr double kSmallestLikelyEpoch = 1e8;
 
 // Averages over a field's values.
 constexpr std::uint64_t kProseSpaces = 3;
@@ -28,6 +27,11 @@ bool is_prose_name(std::string_view name) {
 bool starts_with_year(std::string_view text) {
   const std::size_t digits = text.find_first_not_of("0123456789");
   return digits == 4 && (text[digits] == '-' || text[digits] == '/');
+}
+
+bool is_ip_address(std::string_view text) {
+  in_addr address{};
+  return inet_pton(AF_INET, std::string(trimmed(text)).c_str(), &address) == 1;
 }
 
 }  // namespace
@@ -49,6 +53,8 @@ void Profile::observe(const Scalar& value, Converter& converter) {
     observe_time(value, converter);
     return;
   }
+  // Beside decimal commas, 192.168.100.101 is also a number.
+  addresses_ += addresses_ + 1 == values_ && is_ip_address(value.text) ? 1 : 0;
   doubles_ += number ? 1 : 0;
   whole_numbers_ += is_whole ? 1 : 0;
   integers_ += parse_bigint(text) ? 1 : 0;
@@ -87,7 +93,7 @@ bool Profile::looks_like_prose() const {
 
 Type Profile::type_for(std::string_view name) const {
   // Digits that are always quoted are an id or a code, by their writer's choice.
-  if (strings_ < values_) {
+  if (strings_ < values_ && addresses_ < values_) {
     if (booleans_ == values_) {
       return Type::kBoolean;
     }

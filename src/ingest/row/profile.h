@@ -39,6 +39,8 @@ class Profile {
   std::uint64_t times_ = 0;
   std::uint64_t evident_times_ = 0;
   std::uint64_t ambiguous_dates_ = 0;
+  /// Counted only while every value is one.
+  std::uint64_t addresses_ = 0;
 
   /// The first value that is no number, time or code of digits.
   std::string first_word_;
