@@ -100,8 +100,10 @@ std::optional<Correlation> find_correlation(const Expr& node, StatementBinder& b
                         (original.group_by_all && !std::ranges::all_of(original.items, aggregates));
   const bool is_total =
       !has_keys && (original.having || std::ranges::any_of(original.items, aggregates));
+  // The parser spells GROUP BY () as HAVING true.
+  const bool may_drop_total = original.having && original.having->value != Value::boolean(true);
   if (where.outer_keys.empty() ||
-      (is_total && (original.having || node.kind != ExprKind::kScalarQuery))) {
+      (is_total && (may_drop_total || node.kind != ExprKind::kScalarQuery))) {
     return std::nullopt;
   }
 

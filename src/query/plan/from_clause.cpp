@@ -92,9 +92,14 @@ class FromBinder {
 
   /// Gives a slot to each column that is an expression of more than so many nodes.
   void compute_columns_over(BoundRows& rows, std::size_t nodes) {
+    compute_columns(
+        rows, [nodes](const Expression& value) { return !logical::has_at_most(value, nodes); });
+  }
+
+  void compute_columns(BoundRows& rows, const std::function<bool(const Expression&)>& is_chosen) {
     logical::Compute compute{.first_slot = binder_.new_slots(0)};
     for (NamedColumn& column : rows.columns) {
-      if (!column.value->is_input() && !logical::has_at_most(*column.value, nodes)) {
+      if (!column.value->is_input() && is_chosen(*column.value)) {
         compute.expressions.push_back(column.value);
         column.value = make_input_for(binder_.new_slots(1), *column.value, column.name);
       }
@@ -182,7 +187,7 @@ BoundRows bind_from(const sql::Select& select, StatementBinder& binder,
   }
   if (!select.grouping_sets.empty()) {
     // A total's row has NULL even for a key that is a constant.
-    from.compute_columns_over(rows, 0);
+    from.compute_columns(rows, &Expression::is_constant);
   }
   return rows;
 }

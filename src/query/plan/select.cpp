@@ -98,6 +98,7 @@ class SelectBinder {
     std::vector<ExpressionPtr> keys = bind_group_keys();
     std::optional<GroupingSets> sets;
     if (!select_.grouping_sets.empty()) {
+      refuse_totals_over_literals(keys);
       keys.push_back(sets.emplace(select_.grouping_sets, keys, result_.node, binder_).set_number());
     }
     GroupScope scope(essential_keys(keys), sets ? &*sets : nullptr, row_scope_, list_);
@@ -116,6 +117,20 @@ class SelectBinder {
     logical::put_above(result_.node, scope.finish());
     if (having != nullptr) {
       binder_.placement().add_filter(result_.node, having);
+    }
+  }
+
+  /// The select list could not tell such a key, which is NULL in a total, from an equal literal.
+  void refuse_totals_over_literals(std::span<const ExpressionPtr> keys) const {
+    for (std::size_t key = 0; key < keys.size(); ++key) {
+      const auto has_key = [key](const sql::GroupingSet& set) {
+        return std::ranges::find(set, key) != set.end();
+      };
+      if (keys[key]->is_constant() && !std::ranges::all_of(select_.grouping_sets, has_key)) {
+        fail_at(
+            select_.group_by[key].position, ErrorCode::kBadRequest,
+            "a total cannot leave out a key that is a constant; make it a column of a subquery");
+      }
     }
   }
 

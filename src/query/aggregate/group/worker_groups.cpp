@@ -105,7 +105,10 @@ void WorkerGroups::defer(Columns keys, const Batch& rows) {
     deferred_ = std::make_unique<DeferredRows>(columns);
   }
   const std::size_t bytes = deferred_->bytes();
-  if (bytes <= memory_.share_bytes() && deferred_memory_.try_resize(bytes)) {
+  // Deferring only saves time, so it leaves room for what the rest of the query must have.
+  const bool has_room =
+      bytes <= memory_.share_bytes() && context_.memory().used() <= context_.memory().limit() / 2;
+  if (has_room && deferred_memory_.try_resize(bytes)) {
     deferred_->add(columns, hasher_.hash(keys));
   } else {
     stop_deferring();
@@ -128,13 +131,14 @@ void WorkerGroups::pass_deferred_rows(std::size_t partition, WorkerGroups& targe
     GroupTable& table = target.hash_table_for({.rows = rows.row_count});
     table.add(columns.first(key_count), rows, target.inputs_);
   });
+  const std::lock_guard lock(passing_mutex_);
+  const std::size_t bytes = deferred_memory_.bytes();
+  deferred_memory_.force_resize(bytes - bytes / unpassed_partitions_--);
 }
 
 void WorkerGroups::stop_deferring() {
-  const std::size_t bytes = deferred_memory_.bytes();
-  for (std::size_t left = DeferredRows::kPartitions; deferred_ != nullptr && left-- > 0;) {
-    pass_deferred_rows(left, *this);
-    deferred_memory_.force_resize(bytes / DeferredRows::kPartitions * left);
+  for (std::size_t partition = 0; partition < DeferredRows::kPartitions; ++partition) {
+    pass_deferred_rows(partition, *this);
   }
   deferred_.reset();
   may_defer_ = false;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -42,7 +43,7 @@ class WorkerGroups {
   std::size_t deferred_row_count() const { return deferred_ ? deferred_->row_count() : 0; }
   /// Whether the deferred rows are too few to be worth splitting the tables for.
   bool has_few_deferred_rows() const { return deferred_row_count() * kFewShare < row_count_; }
-  /// Adds one of DeferredRows' partitions to other groups. Any thread may call.
+  /// Adds one of DeferredRows' partitions to other groups, once. Any thread may call.
   void pass_deferred_rows(std::size_t partition, WorkerGroups& target);
   /// Adds all deferred rows to its own tables, and defers no more.
   void stop_deferring();
@@ -89,6 +90,9 @@ class WorkerGroups {
   std::vector<std::size_t> used_columns_;
   std::unique_ptr<DeferredRows> deferred_;
   Reservation deferred_memory_;
+  std::size_t unpassed_partitions_ = DeferredRows::kPartitions;
+  /// Guards those two once rows are passed on.
+  std::mutex passing_mutex_;
   KeyHasher hasher_;
 };
 
