@@ -100,6 +100,8 @@ class HttpClient::Connection {
     set(CURLOPT_ERRORBUFFER, reason.data());
     set(CURLOPT_HTTPHEADER, headers.get());
     apply(options);
+    const std::chrono::seconds stall = std::max(options.stall_timeout, request.stall_timeout);
+    set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(stall.count()));
     describe(request, transfer);
     const CURLcode code = curl_easy_perform(curl_.get());
     set(CURLOPT_ERRORBUFFER, static_cast<char*>(nullptr));
@@ -134,7 +136,6 @@ class HttpClient::Connection {
     set(CURLOPT_USERAGENT, "hermod");
     set(CURLOPT_PROTOCOLS_STR, options.needs_tls ? "https" : "http,https");
     set(CURLOPT_CONNECTTIMEOUT, static_cast<long>(options.connect_timeout.count()));
-    set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(options.stall_timeout.count()));
     set(CURLOPT_LOW_SPEED_LIMIT, kStalledBytesPerSecond);
     set(CURLOPT_MAXCONNECTS, kSocketsPerConnection);
     set(CURLOPT_BUFFERSIZE, kBufferBytes);

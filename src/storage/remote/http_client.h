@@ -21,6 +21,8 @@ struct HttpRequest {
   const ReadableFile* body = nullptr;
   /// Authenticates by SPNEGO, with the process's Kerberos ticket.
   bool negotiates = false;
+  /// If longer than the client's.
+  std::chrono::seconds stall_timeout{};
 };
 
 struct HttpReply {

@@ -33,6 +33,7 @@ struct S3Request {
   std::string_view body;
   /// The codes of the errors that the caller deals with.
   std::set<std::string> expected;
+  std::chrono::seconds stall_timeout{};
 };
 
 struct S3Reply : HttpReply {
@@ -192,7 +193,8 @@ class S3Store final : public ObjectStore {
     HttpRequest http{.method = request.method,
                      .url = url_for(request),
                      .headers = request.headers,
-                     .body = &body};
+                     .body = &body,
+                     .stall_timeout = request.stall_timeout};
     http.headers.push_back("x-amz-content-sha256: " + sha256_of(request.body));
     if (!session_token_.empty()) {
       http.headers.push_back("x-amz-security-token: " + session_token_);
@@ -277,11 +279,13 @@ class S3Store final : public ObjectStore {
   void complete(const std::string& key, const std::string& upload,
                 const std::vector<std::string>& etags, std::uint64_t size) {
     const std::string parts = completion_of(etags);
+    // Amazon may take minutes to join the parts, and sends only a few spaces meanwhile.
     const S3Request completion{.method = "POST",
                                .key = key,
                                .query = {{"uploadId", upload}},
                                .body = parts,
-                               .expected = {"NoSuchUpload"}};
+                               .expected = {"NoSuchUpload"},
+                               .stall_timeout = std::chrono::minutes(10)};
     const S3Request last_byte{.key = key, .headers = {fmt::format("Range: bytes={}-", size - 1)}};
     retrier_.run("write", key, [&] {
       // An upload that is gone may have been completed by our own first try.

@@ -48,6 +48,7 @@ void remove_folders(Environment& environment) {
     for (const proto::RemoteFile& file : state.files()) {
       environment.remote->reader().forget(file.key(), file.bytes());
     }
+    const std::lock_guard lock(environment.remote->drops_mutex());
     if (publish_drop(environment, state)) {
       TableFolder(*environment.remote, state.folder()).erase();
     }
@@ -58,6 +59,7 @@ void remove_folders(Environment& environment) {
 }  // namespace
 
 void publish_drops(Environment& environment) {
+  const std::lock_guard lock(environment.remote->drops_mutex());
   // A table that a query still reads is not yet purged, and has only its marker.
   const std::vector<TableId> marked = marked_as_dropped(environment.files, environment.layout);
   environment.files.sync_directory(environment.layout.dropped());

@@ -24,6 +24,8 @@ class Remote {
   Workers workers() { return Workers(threads_); }
   /// A number that no other call, of any server, returns.
   std::uint64_t new_token();
+  /// Held to publish a drop or to erase a folder, since the first would undo the second.
+  std::mutex& drops_mutex() { return drops_mutex_; }
 
   storage::BlockCache::Counts disk_cache_counts() const;
 
@@ -32,6 +34,7 @@ class Remote {
   const std::unique_ptr<storage::DiskCache> disk_cache_;
   storage::RemoteReader reader_;
   ThreadPool threads_;
+  std::mutex drops_mutex_;
   std::mutex random_mutex_;
   std::mt19937_64 random_;
 };
