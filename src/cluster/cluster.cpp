@@ -77,7 +77,8 @@ struct Cluster::Parts {
 
   Leases leases{registry, peers, service.pins()};
   PeerSegments segments{registry, peers, leases, service.pins(), database.cache()};
-  const TableServices table_services{registry, log, peers, router, segments};
+  Fillings fillings;
+  const TableServices table_services{registry, log, peers, router, segments, fillings};
   ClusterStore store{table_services, database};
   QueryNetwork network;
   Chores chores{table_services, store, database};

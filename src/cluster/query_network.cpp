@@ -66,9 +66,10 @@ bool QueryNetwork::is_own(const proto::TablePart& part) const {
 table::SnapshotPtr QueryNetwork::snapshot_of(const proto::PinnedTable& table,
                                              const proto::TablePart& part) {
   const auto snapshot = std::make_shared<table::Snapshot>();
-  snapshot->definition = services_.registry.view_at_least(table.catalog_version())
-                             ->require_table_of(table.generation())
-                             .definition;
+  snapshot->definition = own_pins_.definition_of(table.pin(), [&] {
+    const ViewPtr view = services_.registry.view_at_least(table.catalog_version());
+    return view->require_table_of(table.generation()).definition;
+  });
   for (const std::uint32_t shard : part.shards()) {
     const table::SnapshotPtr pinned = own_pins_.find(table.pin(), shard);
     if (pinned == nullptr) {

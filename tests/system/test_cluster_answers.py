@@ -30,6 +30,9 @@ def gist(reply, is_ordered):
     if "stats" in body:
         rows = body["rows"] if is_ordered else sorted(body["rows"], key=repr)
         return body["columns"], rows, body["stats"].get("rows_changed")
+    if body.get("error", {}).get("code") == "invalid_value":
+        # Of several bad values, any may be met first.
+        body["error"]["message"] = re.sub(r"'.*'|\d+", "…", body["error"]["message"])
     return reply.status, body
 
 

@@ -64,6 +64,28 @@ class Nodes(ClusterTest):
         wait_until_spread(a, "t", [a, b, c])
         self.expect_soon(b, SUMMARY, [[30, 2, 2]])
 
+    def test_a_refresh_that_ends_while_zookeeper_is_away_blocks_no_other(self):
+        [node] = self.start_cluster("a", timeout=30)
+        node.rows("CREATE TABLE sizes (size BIGINT)")
+        node.rows("CREATE TABLE slow AS SELECT md5(repeat('x', size)) AS digest FROM sizes")
+        node.rows("INSERT INTO sizes SELECT 100000 + range FROM range(10000)")
+
+        def shard_folders():
+            return set(self.cluster.folder.glob("storage/clusters/*/*"))
+
+        before = shard_folders()
+        with ThreadPoolExecutor() as pool:
+            refresh = pool.submit(node.ask, "REFRESH TABLE slow")
+            wait_for(lambda: shard_folders() - before, "the new generation")
+            self.zookeeper.stop()
+            try:
+                refresh.result().error(503)
+            finally:
+                self.zookeeper.start()
+        until_answered(lambda: node.ask("DELETE FROM sizes WHERE size > 100001")).json()
+        node.rows("REFRESH TABLE slow")
+        self.assertEqual(node.value("SELECT count(*) FROM slow"), 2)
+
     def test_only_nodes_with_the_secret_get_in(self):
         a, b = self.start_cluster("ab", "--cluster-secret", SECRET, "--admin-token", SECRET.upper())
         a.token = b.token = SECRET.upper()

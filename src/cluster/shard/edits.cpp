@@ -9,7 +9,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr auto kLongestHold = 5min;
 constexpr auto kLookAgainAfter = 20ms;
 
 template <typename Future>
@@ -114,6 +113,15 @@ std::uint64_t Edits::end(const proto::EndEditRequest& request) {
   }
   edit->decide(request);
   return edit->await_end();
+}
+
+void Edits::abandon(std::uint64_t id) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& [key, edit] : edits_) {
+    if (key.first == id) {
+      edit->decide({});
+    }
+  }
 }
 
 void Edits::reap() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <memory>
@@ -11,9 +12,11 @@ namespace hermod::cluster {
 
 /// The UPDATEs and DELETEs that hold shards of this node still, each on a thread that waits in
 /// Replica::edit() for the statement's node to say what to change. One is abandoned if that node
-/// dies, or says nothing for five minutes. Any thread may call.
+/// dies, lets go of its pin, or says nothing for too long. Any thread may call.
 class Edits {
  public:
+  static constexpr std::chrono::minutes kLongestHold{5};
+
   struct Begun {
     std::uint64_t tenure = 0;
     table::SnapshotPtr snapshot;
@@ -28,6 +31,8 @@ class Edits {
               const table::CheckRunning& check);
   /// Returns the number of rows deleted.
   std::uint64_t end(const proto::EndEditRequest& request);
+  /// If it still waits. An edit has the id of its pin.
+  void abandon(std::uint64_t id);
   /// Forgets those that have been abandoned.
   void reap();
 

@@ -60,6 +60,21 @@ table::SnapshotPtr Pins::find(std::uint64_t pin, std::uint32_t shard) {
   return found == pins_.end() ? nullptr : found->second.snapshots[shard];
 }
 
+table::DefinitionPtr Pins::definition_of(std::uint64_t pin,
+                                         const std::function<table::DefinitionPtr()>& newest) {
+  const auto kept_or = [&](table::DefinitionPtr offered) {
+    const std::lock_guard lock(mutex_);
+    const auto found = pins_.find(pin);
+    if (found != pins_.end() && found->second.definition == nullptr) {
+      found->second.definition = offered;
+    }
+    return found != pins_.end() ? found->second.definition : offered;
+  };
+  // `newest` may wait for ZooKeeper, so it runs without the lock.
+  const table::DefinitionPtr kept = kept_or(nullptr);
+  return kept != nullptr ? kept : kept_or(newest());
+}
+
 index::SegmentPtr Pins::use_segment(std::uint64_t tenure, std::uint64_t id) {
   index::SegmentPtr segment;
   const std::lock_guard lock(mutex_);

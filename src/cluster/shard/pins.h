@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <mutex>
 
@@ -23,6 +24,10 @@ class Pins {
   void keep(const proto::PinRequest& request, std::uint32_t shard, table::SnapshotPtr snapshot);
   /// Null if it is gone.
   table::SnapshotPtr find(std::uint64_t pin, std::uint32_t shard);
+  /// The definition that the pin is read under: whatever `newest` gave when this was first asked.
+  /// So all phases of a query see the same indexes.
+  table::DefinitionPtr definition_of(std::uint64_t pin,
+                                     const std::function<table::DefinitionPtr()>& newest);
   /// Of a segment that any pin holds. Throws kUnavailable if none does.
   std::string read(const proto::ReadRequest& request);
   void renew(std::uint64_t pin);
@@ -37,6 +42,7 @@ class Pins {
   struct Pin {
     MemberId holder = kNobody;
     Clock::time_point last_use;
+    table::DefinitionPtr definition;
     std::map<std::uint32_t, table::SnapshotPtr> snapshots;
     /// By tenure and id.
     std::map<std::pair<std::uint64_t, std::uint64_t>, index::SegmentPtr> segments;

@@ -65,6 +65,7 @@ proto::ReadReply ShardService::read(const proto::ReadRequest& request,
 proto::Nothing ShardService::unpin(const proto::UnpinRequest& request,
                                    const CheckRunning& /*check*/) {
   for (const std::uint64_t pin : request.pins()) {
+    edits_.abandon(pin);
     pins_.unpin(pin);
   }
   for (const std::uint64_t pin : request.renewed()) {
@@ -136,16 +137,13 @@ void ShardService::maintain_one(Replica& replica, const proto::MaintainRequest& 
 proto::AttachReply ShardService::attach(const proto::AttachRequest& request,
                                         const CheckRunning& check) {
   proto::AttachReply reply;
-  for (int place = 0; place < request.shares_size(); ++place) {
-    const ShardPtr shard = find(request.shards(), request.shards().numbers(place));
-    const proto::Build& share = request.shares(place);
-    if (request.step() == proto::AttachRequest::SWITCH) {
-      shard->catch_up(check)->attach(share, check);
-    } else if (request.step() == proto::AttachRequest::UNSTAGE) {
-      shard->replica()->unstage(share);
-    } else if (shard->replica()->stage(share, check)) {
-      reply.set_is_new(true);
-    }
+  const ShardPtr shard = find(request.shards(), request.shards().numbers(0));
+  if (request.step() == proto::AttachRequest::SWITCH) {
+    shard->catch_up(check)->attach(request.share(), check);
+  } else if (request.step() == proto::AttachRequest::UNSTAGE) {
+    shard->replica()->unstage(request.share());
+  } else {
+    reply.set_is_new(shard->replica()->stage(request.share(), check));
   }
   return reply;
 }

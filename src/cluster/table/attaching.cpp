@@ -27,15 +27,24 @@ bool take_attach_step(const TableServices& services, const TableEntry& table,
                       const proto::Build& build, proto::AttachRequest::Step step,
                       const CheckRunning& check) {
   std::atomic<bool> is_new = false;
+  // An owner is tried again if any of its shards fails. A keyed shard that switched twice would
+  // lose what was written in between.
+  std::vector<std::atomic<bool>> is_done(table.definition->shards);
   const auto call = [&](const Member& owner, const proto::Shards& shards) {
-    proto::AttachRequest request;
-    *request.mutable_shards() = shards;
-    request.set_step(step);
     for (const std::uint32_t shard : shards.numbers()) {
-      *request.add_shares() = share_of_build(build, shard);
-    }
-    if (services.peers.call(owner, methods::kAttach, request, check).is_new()) {
-      is_new = true;
+      if (is_done[shard]) {
+        continue;
+      }
+      proto::AttachRequest request;
+      *request.mutable_shards() = shards;
+      request.mutable_shards()->clear_numbers();
+      request.mutable_shards()->add_numbers(shard);
+      request.set_step(step);
+      *request.mutable_share() = share_of_build(build, shard);
+      if (services.peers.call(owner, methods::kAttach, request, check).is_new()) {
+        is_new = true;
+      }
+      is_done[shard] = true;
     }
   };
   services.router.for_all_owners(table.generation, call, check);

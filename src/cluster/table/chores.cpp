@@ -23,8 +23,10 @@ Chores::Chores(const TableServices& services, ClusterStore& store, table::Databa
       store_(store),
       local_(local),
       jobs_("run scheduled refreshes and rebuilds", 500ms, [this] { run_due_jobs(); }),
-      removal_("remove dropped tables from storage", 500ms,
-               [this] { remove_discarded(*services_.registry.view()); }) {}
+      removal_("remove dropped tables and abandoned generations", 500ms, [this] {
+        end_abandoned_refreshes(services_);
+        remove_discarded(*services_.registry.view());
+      }) {}
 
 void Chores::start() {
   jobs_.start();

@@ -1,6 +1,7 @@
 #include "cluster/table/editing.h"
 
 #include "cluster/log/shard_rows.h"
+#include "cluster/shard/edits.h"
 #include "cluster/shard/methods.h"
 #include "cluster/table/writing.h"
 
@@ -8,6 +9,10 @@ namespace hermod::cluster {
 namespace {
 
 using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// With an owner that does not take a decision at once.
+constexpr auto kPatience = 2s;
 
 /// The shards of a table while they are held.
 class Hold {
@@ -24,7 +29,7 @@ class Hold {
     for (Held& shard : shards_) {
       shard.change.Clear();
     }
-    end_each(give_up_after(2s));
+    end_each(give_up_after(kPatience));
   }
 
   /// One by one, in order, so that two statements cannot wait for each other.
@@ -39,6 +44,7 @@ class Hold {
             gathering_.add(owner, generation_,
                            services_.peers.call(owner, methods::kBeginEdit, request));
           });
+      started_ = number == 0 ? Clock::now() : started_;
     }
     return gathering_.finish(generation_);
   }
@@ -47,6 +53,13 @@ class Hold {
 
   /// Returns the number of rows deleted.
   std::uint64_t end() {
+    // Some owners may have stopped waiting, or be about to.
+    if (Clock::now() - started_ > Edits::kLongestHold - 1min) {
+      fail(ErrorCode::kTimeout,
+           "the statement held its shards for over {} minutes, and changed nothing; split it into "
+           "several with WHERE",
+           Edits::kLongestHold.count() - 1);
+    }
     end_each(kNeverGiveUp);
     std::uint64_t deleted_rows = 0;
     std::vector<std::uint32_t> in_doubt;
@@ -92,19 +105,33 @@ class Hold {
     shard.change.set_edit(gathering_.id());
     shard.change.mutable_shards()->add_numbers(number);
     shard.change.mutable_shards()->set_catalog_version(services_.registry.view()->version);
+    // An owner takes a decision once, so it is safe to send again to one that was busy.
+    const Clock::time_point deadline = Clock::now() + kPatience;
+    while (!try_to_end(shard, check) && Clock::now() < deadline) {
+      std::this_thread::sleep_for(100ms);
+    }
+    shard.owner.reset();
+  }
+
+  /// False if another try might do better.
+  bool try_to_end(Held& shard, const CheckRunning& check) {
     try {
       shard.deleted_rows =
           services_.peers.call(*shard.owner, methods::kEndEdit, shard.change, check).deleted_rows();
+      shard.failure.reset();
+      return true;
     } catch (const Error& error) {
       shard.failure = error;
+      return error.code() != ErrorCode::kNotReady;
     }
-    shard.owner.reset();
   }
 
   const TableServices& services_;
   const Generation generation_;
   Gathering gathering_;
   std::vector<Held> shards_;
+  /// When the first shard was taken.
+  Clock::time_point started_;
 };
 
 }  // namespace

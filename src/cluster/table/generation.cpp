@@ -1,5 +1,7 @@
 #include "cluster/table/generation.h"
 
+#include <algorithm>
+
 #include "cluster/shard/methods.h"
 #include "cluster/table/writing.h"
 #include "table/arrange/chunker.h"
@@ -12,19 +14,19 @@ using namespace std::chrono_literals;
 constexpr std::size_t kLoadBytes = 2 << 20;
 
 /// Waits for any other refresh of the table to end.
-Generation begin_generation(Registry& registry, const TableEntry& table,
-                            const CheckRunning& check) {
+Fillings::Claim begin_generation(const TableServices& services, const TableEntry& table,
+                                 const CheckRunning& check) {
   while (true) {
-    Generation begun = kNoGeneration;
-    registry.change([&](State& state) {
+    Fillings::Claim begun;
+    services.registry.change([&](State& state) {
       TableEntry& entry = state.require_table(table);
-      begun = entry.building == kNoGeneration ? state.next_id++ : kNoGeneration;
-      if (begun != kNoGeneration) {
-        entry.building = begun;
-        entry.builder = registry.self();
+      begun = entry.building == kNoGeneration ? services.fillings.claim(state.next_id++) : nullptr;
+      if (begun != nullptr) {
+        entry.building = *begun;
+        entry.builder = services.registry.self();
       }
     });
-    if (begun != kNoGeneration) {
+    if (begun != nullptr) {
       return begun;
     }
     check();
@@ -95,7 +97,8 @@ void rebuild(const TableServices& services, Generation generation, table::Rebuil
 
 void refresh(const TableServices& services, const TableEntry& table, const table::QueryRunner& run,
              const CheckRunning& check) {
-  const Generation generation = begin_generation(services.registry, table, check);
+  const Fillings::Claim claim = begin_generation(services, table, check);
+  const Generation generation = *claim;
   std::exception_ptr failure;
   try {
     fill(services, table, generation, run, check);
@@ -121,6 +124,26 @@ void refresh(const TableServices& services, const TableEntry& table, const table
   if (failure != nullptr) {
     std::rethrow_exception(failure);
   }
+}
+
+void end_abandoned_refreshes(const TableServices& services) {
+  const auto is_abandoned = [&](const TableEntry& entry) {
+    return entry.building != kNoGeneration && entry.builder == services.registry.self() &&
+           !services.fillings.contains(entry.building);
+  };
+  const ViewPtr view = services.registry.view();
+  if (std::ranges::none_of(view->state.tables,
+                           [&](const auto& named) { return is_abandoned(named.second); })) {
+    return;
+  }
+  services.registry.change([&](State& state) {
+    for (auto& [name, entry] : state.tables) {
+      if (is_abandoned(entry)) {
+        entry.building = kNoGeneration;
+        entry.builder = kNobody;
+      }
+    }
+  });
 }
 
 }  // namespace hermod::cluster

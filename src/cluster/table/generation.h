@@ -25,4 +25,7 @@ void rebuild(const TableServices& services, Generation generation, table::Rebuil
 void refresh(const TableServices& services, const TableEntry& table, const table::QueryRunner& run,
              const CheckRunning& check);
 
+/// Frees the tables whose refresh by this node ended while the catalog could not be changed.
+void end_abandoned_refreshes(const TableServices& services);
+
 }  // namespace hermod::cluster

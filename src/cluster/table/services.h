@@ -2,6 +2,7 @@
 
 #include "cluster/log/log.h"
 #include "cluster/peers/router.h"
+#include "cluster/table/fillings.h"
 #include "cluster/table/gathering.h"
 
 namespace hermod::cluster {
@@ -13,6 +14,7 @@ struct TableServices {
   Peers& peers;
   const Router& router;
   PeerSegments& segments;
+  Fillings& fillings;
 };
 
 }  // namespace hermod::cluster
