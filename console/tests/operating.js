@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execSync } from "node:child_process";
 import { describe, it } from "node:test";
-import { eventually, openPage, press, Server, shows } from "./support.js";
+import { eventually, finds, openPage, press, Server, shows } from "./support.js";
 
 const ADMIN = "admin-0123456789abcdef";
 const READER = "reader-0123456789abcdef";
@@ -88,7 +88,7 @@ export function describeOperating({ browser }) {
       );
 
       await page.reload();
-      await shows(page, ".total", "1 row");
+      await finds(page, "1 row");
       await press(page, "Sign out");
       await page.getByText("This server needs one of the tokens").waitFor();
     });

@@ -1,6 +1,15 @@
 import assert from "node:assert/strict";
 import { before, describe, it } from "node:test";
-import { chartData, eventually, exported, linkTo, paramsOf, press, shows } from "./support.js";
+import {
+  chartData,
+  eventually,
+  exported,
+  finds,
+  linkTo,
+  paramsOf,
+  press,
+  shows,
+} from "./support.js";
 
 const START = Date.parse("2026-03-01T12:00:00Z");
 const HOUR = "2026-03-01T12:00:00Z..2026-03-01T13:00:00Z";
@@ -28,11 +37,11 @@ export function describeSearch({ server, open }) {
 
     it("finds words and conditions, marks them, and keeps them in the URL", async (test) => {
       const page = await search(test, {});
-      await shows(page, ".total", "360 rows");
+      await finds(page, "360 rows");
       assert.equal(paramsOf(page).get("range"), "all", "no row is from the last hour");
 
       await submit(page, '"connection refused" db-35* -(served OR user)');
-      await shows(page, ".total", "1 row");
+      await finds(page, "1 row");
       await shows(page, "mark", "Connection refused", "db-350");
 
       await press(page, "WHERE");
@@ -42,9 +51,9 @@ export function describeSearch({ server, open }) {
       );
       await shows(page, "mark", "erve", "Connection");
       await page.reload();
-      await shows(page, ".total", "2 rows");
+      await finds(page, "2 rows");
       await page.goBack();
-      await shows(page, ".total", "1 row");
+      await finds(page, "1 row");
       assert.match(await page.getByLabel("Query").inputValue(), /^"connection refused"/);
 
       await press(page, "WHERE");
@@ -58,11 +67,11 @@ export function describeSearch({ server, open }) {
       await page.getByTitle("Top values of status").click();
       await shows(page, '.fields [title^="Only status"]', "(none)324", "50018", "50318");
       await press(page, "Exclude status: 500");
-      await shows(page, ".total", "342 rows");
+      await finds(page, "342 rows");
       await page.getByTitle("Invert status: 500").click();
-      await shows(page, ".total", "18 rows");
+      await finds(page, "18 rows");
       await page.getByTitle("Only service: cart").click();
-      await shows(page, ".total", "6 rows");
+      await finds(page, "6 rows");
 
       await press(page, "Show n as a column");
       await shows(page, ".line .bigint", "300", "240", "180", "120", "60", "0");
@@ -73,7 +82,7 @@ export function describeSearch({ server, open }) {
       assert.equal(first, "2026-03-01T12:00:00Z,error,cart,0,Connection refused by db-0");
 
       await press(page, "Remove status: 500");
-      await shows(page, ".total", "120 rows");
+      await finds(page, "120 rows");
       await press(page, "Show more");
       await eventually(async () => assert.equal(await page.locator(".line").count(), 120));
       await page.getByRole("link", { name: "Open in SQL" }).click();
@@ -84,11 +93,53 @@ export function describeSearch({ server, open }) {
 
     it("turns field:value into a filter", async (test) => {
       const page = await search(test, {});
-      await shows(page, ".total", "360 rows");
+      await finds(page, "360 rows");
       await submit(page, 'refused service:"cart" -status:500 by:db');
       await shows(page, ".chip", "service = cart", "status ≠ 500");
-      await shows(page, ".total", "6 rows");
+      await finds(page, "6 rows");
       assert.equal(await page.getByLabel("Query").inputValue(), "refused by:db");
+    });
+
+    it("finds field:words in that TEXT column alone", async (test) => {
+      await server.sql("CREATE TABLE notes (id BIGINT, message TEXT, cause TEXT)");
+      await server.sql(`INSERT INTO notes VALUES
+        (1, 'read timeout', 'disk'), (2, 'timeout on read', NULL), (3, 'ok', 'timeout'), (4, NULL, 'x')`);
+      const page = await search(test, { table: "notes" });
+      await finds(page, "4 rows");
+      await submit(page, "message:timeout");
+      await finds(page, "2 rows");
+      await page.reload();
+      await shows(page, ".chip", "message has timeout");
+      await shows(page, "mark", "timeout", "timeout");
+      await page.getByTitle("Invert message: timeout").click();
+      await shows(page, ".chip", "message lacks timeout");
+      await eventually(async () => {
+        const ids = (await page.locator(".others").allTextContents()).join().match(/id=\d/g);
+        assert.deepEqual(ids.sort(), ["id=3", "id=4"]);
+      });
+
+      await press(page, "Remove message: timeout");
+      await submit(page, "message:time* -cause:disk");
+      await finds(page, "1 row");
+      await shows(page, ".line .text", "timeout on read id=2");
+      await press(page, "Clear all");
+      await submit(page, 'message:"read timeout"');
+      await finds(page, "1 row");
+      await shows(page, "mark", "read timeout");
+    });
+
+    it("changes columns while a search loads", async (test) => {
+      const page = await search(test, { range: HOUR });
+      await finds(page, "360 rows");
+      let release;
+      const released = new Promise((resolve) => (release = resolve));
+      await page.route("**/v1/sql", (route) => released.then(() => route.continue()));
+      await submit(page, "refused");
+      await press(page, "Show n as a column");
+      await press(page, "Remove the column level");
+      release();
+      await finds(page, "36 rows");
+      await shows(page, ".rows th", "ts", "service", "n", "message");
     });
 
     it("zooms to the bars that are dragged over, or chosen by keyboard", async (test) => {
@@ -113,21 +164,21 @@ export function describeSearch({ server, open }) {
       await page.mouse.down();
       await moveTo(10.25);
       await page.mouse.up();
-      await shows(page, ".total", "120 rows");
+      await finds(page, "120 rows");
       assert.equal(paramsOf(page).get("range"), "2026-03-01T12:10:00Z..2026-03-01T12:30:00Z");
 
       for (const key of ["ArrowLeft", "Shift+ArrowLeft", "Shift+ArrowLeft", "Enter"])
         await canvas.press(key);
-      await shows(page, ".total", "3 rows");
+      await finds(page, "3 rows");
       await page.keyboard.press("-");
-      await shows(page, ".total", "9 rows");
+      await finds(page, "9 rows");
       await page.keyboard.press("[");
       assert.equal(paramsOf(page).get("range"), "2026-03-01T12:27:30Z..2026-03-01T12:29:00Z");
     });
 
     it("reads and shows times on the reader's clock", async (test) => {
       const page = await search(test, { range: "5m" }, { timezoneId: "Asia/Kolkata" });
-      await shows(page, ".total", "0 rows");
+      await finds(page, "0 rows");
       await page.keyboard.press("t");
       await page.getByLabel("From").fill("2026-03-01 17:30");
       await page.getByLabel("To", { exact: true }).fill("2026-03-01T12:00:10Z");
@@ -182,12 +233,12 @@ export function describeSearch({ server, open }) {
 
       await page.getByTitle("Top values of wide").click();
       await press(page, "Exclude wide: 100000000000000000000");
-      await shows(page, ".total", "1 row");
+      await finds(page, "1 row");
       await press(page, "Remove wide: 100000000000000000000");
-      await shows(page, ".total", "2 rows");
+      await finds(page, "2 rows");
       await page.locator(".line").first().click();
       await press(page, "Only id: 9007199254740993");
-      await shows(page, ".total", "1 row");
+      await finds(page, "1 row");
       await page.locator(".line").click();
       await press(page, `Only ${field}: ${MARKUP}`);
       await page.reload();
@@ -236,7 +287,7 @@ export function describeSearch({ server, open }) {
       await shows(page, ".line .bigint", "3", "1");
       await page.locator(".line").first().click();
       await shows(page, ".line .bigint", "9007199254740993", "3", "1");
-      await shows(page, ".total", "3 rows");
+      await finds(page, "3 rows");
 
       await page.route("**/v1/tail?*", (route) =>
         route.fulfill({ body: '{"missed":{"rows":5}}\n' }),
@@ -245,13 +296,29 @@ export function describeSearch({ server, open }) {
       await page.getByText("5 rows came too fast to show").waitFor();
     });
 
+    it("keeps the rows and says why when the server refuses a tail", async (test) => {
+      const page = await open(test, "#sql");
+      const error = { code: "bad_request", message: "a cluster has no live tail" };
+      await page.route("**/v1/tail?*", (route) => route.fulfill({ status: 400, json: { error } }));
+      await page.goto(`${server.url}/${linkTo("search", { table: "logs", q: "db-350", live: 1 })}`);
+      await shows(page, ".problem", error.message);
+      await finds(page, "1 row");
+      assert.equal(await page.locator(".line").isVisible(), true);
+      assert.equal(await page.getByTitle("Follow new rows").getAttribute("aria-pressed"), "false");
+      assert.equal(paramsOf(page).has("live"), false);
+
+      await submit(page, "refused");
+      await finds(page, "36 rows");
+      await shows(page, ".problem", "");
+    });
+
     it("fits a phone, in either theme", async (test) => {
       const page = await search(
         test,
         { range: HOUR },
         { viewport: { width: 375, height: 700 }, colorScheme: "dark" },
       );
-      await shows(page, ".total", "360 rows");
+      await finds(page, "360 rows");
       await page.locator(".line").first().click();
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
       const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);

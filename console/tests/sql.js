@@ -83,6 +83,49 @@ export function describeSql({ server, open }) {
       await shows(page, ".history > button", "SELECT count(*) FROM doomed");
     });
 
+    it("keeps a selection of several statements out of links", async (test) => {
+      const page = await open(test, "#sql");
+      const runSelected = async (sql) => {
+        await page.getByLabel("SQL").fill(sql);
+        await page.getByLabel("SQL").selectText();
+        await page.keyboard.press("Control+Enter");
+      };
+      await runSelected("SELECT ';'; -- alone");
+      await shows(page, ".data td", ";");
+      await runSelected("SHOW TABLES; CREATE SOURCE s INTO t FROM KAFKA (password = 'hunter2')");
+      await page.getByRole("alert").waitFor();
+      assert.equal(paramsOf(page).get("q"), "SELECT ';'; -- alone");
+      assert.doesNotMatch(await page.evaluate(() => JSON.stringify(localStorage)), /hunter2/);
+    });
+
+    it("shows after Back the statement that the result is of", async (test) => {
+      const page = await open(test, linkTo("sql", { q: "SELECT 1" }));
+      const editor = page.getByLabel("SQL");
+      for (const [script, afterBack] of [
+        ["SELECT 1 + 1", "SELECT 1"],
+        ["SELECT 1;\nSELECT 2", "SELECT 1;\nSELECT 2"],
+      ]) {
+        await run(page, script);
+        await shows(page, ".data td", "2");
+        await page.goBack();
+        await shows(page, ".data td", "1");
+        assert.equal(await editor.inputValue(), afterBack);
+      }
+
+      await editor.fill("SELECT 3 + 4");
+      await editor.evaluate((input) => input.setSelectionRange(0, "SELECT 3".length));
+      await page.keyboard.press("Control+Enter");
+      await shows(page, ".data td", "3");
+      assert.equal(await editor.inputValue(), "SELECT 3 + 4");
+    });
+
+    it("nests block comments as the server does", async (test) => {
+      const page = await open(test, "#sql");
+      await run(page, "SELECT /* a /* b */ ; it's */ 7 /*/ c /* d */ ; open");
+      await shows(page, ".editor .comment", "/* a /* b */ ; it's */", "/*/ c /* d */ ; open");
+      await shows(page, ".data td", "7");
+    });
+
     it("keeps a draft, and shows no broken reply as a result", async (test) => {
       const page = await open(test, linkTo("sql", { q: "SELECT 1" }));
       await shows(page, ".data td", "1");

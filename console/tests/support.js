@@ -149,6 +149,11 @@ export function shows(page, selector, ...texts) {
   );
 }
 
+/** Waits for a search's count and its rows, which load side by side. */
+export function finds(page, total) {
+  return shows(page, '.view[aria-busy="false"] .total', total);
+}
+
 export function press(page, name) {
   return page.getByRole("button", { name, exact: true }).first().click();
 }

@@ -11,12 +11,13 @@ import { labelOf } from "./values.js";
  */
 export function filterChips(filters, actions) {
   const chips = filters.map((filter, index) => {
-    const { field, value, excludes } = filter;
+    const { field, value, excludes, isWords } = filter;
     const name = `${field}: ${labelOf(value)}`;
     const invert = () =>
       actions.update({ filters: filters.with(index, { ...filter, excludes: !excludes }) });
     const remove = () => actions.update({ filters: filters.toSpliced(index, 1) });
-    const text = [`${field} ${excludes ? "≠" : "="} `, el("b", {}, labelOf(value))];
+    const [is, isNot] = isWords ? ["has", "lacks"] : ["=", "≠"];
+    const text = [`${field} ${excludes ? isNot : is} `, el("b", {}, labelOf(value))];
     return el(
       "span",
       { class: excludes ? "chip excludes" : "chip" },

@@ -16,11 +16,15 @@ const WORD_EDGE = `(?:(?<!${LETTER})|(?!${LETTER}))`;
 const TERM = /"[^"]*"\*?|[()]|-(?=[^\s\-)])|[^\s()"]+/g;
 
 /**
- * @param {Pick<SearchState, "query" | "isSql">} state
+ * @param {Pick<SearchState, "query" | "isSql" | "filters">} state
  * @returns {Highlighter}
  */
-export function highlighterFor({ query, isSql }) {
-  const patterns = (isSql ? patternsOfSql(query) : patternsOfWords(query)).filter(Boolean);
+export function highlighterFor({ query, isSql, filters }) {
+  const typed = isSql ? patternsOfSql(query) : patternsOfWords(query);
+  const filtered = filters
+    .filter(({ isWords, excludes }) => isWords && !excludes)
+    .flatMap(({ value }) => patternsOfWords(String(value)));
+  const patterns = [...typed, ...filtered].filter(Boolean);
   if (patterns.length === 0) return (text) => [text];
   const longestFirst = patterns.sort((a, b) => b.length - a.length);
   const found = new RegExp(`(${longestFirst.join("|")})`, "iv");

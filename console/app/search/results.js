@@ -25,6 +25,7 @@ const LIVE_COUNT_MILLISECONDS = 2000;
 export class Results {
   #actions;
   #onError;
+  #onLiveEnd;
   #histogram;
   #list = el("div", { class: "list" });
   /** @type {Search | undefined} */
@@ -39,10 +40,12 @@ export class Results {
   /**
    * @param {Actions} actions
    * @param {(error: unknown, signal: AbortSignal) => void} onError For loads after the first.
+   * @param {(error: unknown, signal: AbortSignal) => void} onLiveEnd When rows cannot be followed.
    */
-  constructor(actions, onError) {
+  constructor(actions, onError, onLiveEnd) {
     this.#actions = actions;
     this.#onError = onError;
+    this.#onLiveEnd = onLiveEnd;
     this.#histogram = new Histogram(actions);
     this.summary = new Summary(actions);
     const parts = [this.summary.element, this.#histogram.element, this.#list];
@@ -66,7 +69,7 @@ export class Results {
     };
     await Promise.all([this.#loadCounts(search, signal), loadRows()]);
     if (!search.state.live) return;
-    this.#follow(search, signal).catch((error) => this.#onError(error, signal));
+    this.#follow(search, signal).catch((error) => this.#onLiveEnd(error, signal));
   }
 
   /**

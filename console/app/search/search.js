@@ -119,8 +119,12 @@ export class Search {
  * Excluding a value keeps the rows that have none.
  * @param {Filter} filter
  */
-export function conditionOf({ field, value, excludes }) {
+export function conditionOf({ field, value, excludes, isWords }) {
   const name = quoteName(field);
+  if (isWords) {
+    const match = `match(${name}, ${literal(value)})`;
+    return excludes ? `(NOT ${match} OR ${name} IS NULL)` : match;
+  }
   if (value === null) return `${name} IS ${excludes ? "NOT NULL" : "NULL"}`;
   if (!excludes) return `${name} = ${literal(value)}`;
   return `(${name} <> ${literal(value)} OR ${name} IS NULL)`;

@@ -5,7 +5,11 @@ import { parseJson, valueToJson } from "../text/json.js";
 /**
  * @import { Value } from "../text/json.js"
  *
- * @typedef {{ field: string, value: Value, excludes: boolean }} Filter
+ * @typedef {object} Filter
+ * @property {string} field
+ * @property {Value} value
+ * @property {boolean} excludes
+ * @property {boolean} [isWords] Whether the value is words to find in the field, not all of it.
  *
  * @typedef {object} SearchState
  * @property {string} table Empty until one is chosen.
@@ -25,8 +29,8 @@ import { parseJson, valueToJson } from "../text/json.js";
  * @property {(name: string) => void} toggleColumn
  */
 
-/** field=JSON, where the field is a JSON string too if it holds anything unusual. */
-const FILTER_PATTERN = /^([\w.@]+|"(?:[^"\\]|\\.)*")(!?=)(.+)$/s;
+/** field=JSON, or field~JSON for words. A field that holds anything unusual is a JSON string too. */
+const FILTER_PATTERN = /^([\w.@]+|"(?:[^"\\]|\\.)*")(!?)([=~])(.+)$/s;
 
 /**
  * @param {URLSearchParams} params
@@ -62,9 +66,9 @@ export function linkToState(state) {
 }
 
 /** @param {Filter} filter */
-function formatFilter({ field, value, excludes }) {
+function formatFilter({ field, value, excludes, isWords }) {
   const name = /^[\w.@]+$/.test(field) ? field : JSON.stringify(field);
-  return `${name}${excludes ? "!=" : "="}${valueToJson(value)}`;
+  return `${name}${excludes ? "!" : ""}${isWords ? "~" : "="}${valueToJson(value)}`;
 }
 
 /**
@@ -72,11 +76,13 @@ function formatFilter({ field, value, excludes }) {
  * @returns {Filter}
  */
 function parseFilter(text) {
-  const [, name, operator, json] = FILTER_PATTERN.exec(text) ?? [];
+  const [, name, not, operator, json] = FILTER_PATTERN.exec(text) ?? [];
   try {
     const field = name.startsWith('"') ? JSON.parse(name) : name;
     const value = parseJson(json);
-    if (value !== Object(value)) return { field, value, excludes: operator === "!=" };
+    const isWords = operator === "~";
+    const isValid = isWords ? typeof value === "string" : value !== Object(value);
+    if (isValid) return { field, value, excludes: not === "!", isWords };
   } catch {
     // Reported below.
   }

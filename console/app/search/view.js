@@ -14,7 +14,10 @@ import { isFixed } from "./time_range.js";
 import { Toolbar } from "./toolbar.js";
 import { welcome } from "./welcome.js";
 
-/** @import { Actions, Filter, SearchState } from "./state.js" */
+/**
+ * @import { Table } from "../server/catalog.js"
+ * @import { Actions, Filter, SearchState } from "./state.js"
+ */
 
 const LAST_TABLE = "hermod.table";
 const BLANK = parseState(new URLSearchParams());
@@ -29,7 +32,11 @@ export class SearchView {
   };
   #toolbar = new Toolbar(this.#actions);
   #fields = new Fields(this.#actions);
-  #results = new Results(this.#actions, (error, signal) => this.#fail(error, signal));
+  #results = new Results(
+    this.#actions,
+    (error, signal) => this.#fail(error, signal),
+    (error, signal) => this.#leaveLive(error, signal),
+  );
   #chips = el("div", { class: "chips" });
   #problem = el("div", { class: "problem" });
   #panes = el("div", { class: "panes", hidden: true }, this.#fields.element, this.#results.element);
@@ -42,6 +49,16 @@ export class SearchView {
    * @type {Search | undefined}
    */
   #search;
+  /**
+   * The table whose fields are listed. They can be clicked while a search loads.
+   * @type {Table | undefined}
+   */
+  #table;
+  /**
+   * Why Live went off. Set while the URL changes to the same search without it.
+   * @type {HTMLElement | undefined}
+   */
+  #liveRefusal;
   #requests = new AbortController();
 
   /** @type {Record<string, () => void>} */
@@ -93,6 +110,7 @@ export class SearchView {
    * @param {AbortSignal} signal
    */
   async #load(state, signal) {
+    const notice = this.#liveRefusal;
     this.element.ariaBusy = "true";
     const tables = await listTables(signal);
     if (!state.table) return this.#chooseTable(tables, signal);
@@ -104,7 +122,8 @@ export class SearchView {
     localStorage.setItem(LAST_TABLE, state.table);
     this.#toolbar.showSearch(search);
     this.#panes.hidden = false;
-    fill(this.#problem);
+    fill(this.#problem, notice);
+    this.#table = search.table;
     this.#fields.load(search, signal);
     await this.#results.load(search, signal);
     this.#search = search;
@@ -142,6 +161,18 @@ export class SearchView {
     if (!this.#panes.isConnected) fill(this.element, ...this.#parts);
   }
 
+  /**
+   * A cluster or a view has no tail, but its rows can be searched all the same.
+   * @param {unknown} error
+   * @param {AbortSignal} signal
+   */
+  #leaveLive(error, signal) {
+    if (signal.aborted) return;
+    this.#liveRefusal = errorNotice(error);
+    redirect(linkToState({ ...this.#state, live: false }));
+    this.#liveRefusal = undefined;
+  }
+
   /** @param {Partial<SearchState>} changes */
   #update(changes) {
     const state = { ...this.#state, ...changes };
@@ -151,7 +182,7 @@ export class SearchView {
   /** @param {Filter} filter */
   #addFilter(filter) {
     const others = this.#state.filters.filter(
-      ({ field, value }) => field !== filter.field || value !== filter.value,
+      ({ field, value, isWords }) => isWords || field !== filter.field || value !== filter.value,
     );
     this.#update({ filters: [...others, filter] });
   }
@@ -161,8 +192,10 @@ export class SearchView {
    * @param {string} name
    */
   #toggleColumn(name) {
-    if (!this.#search) return;
-    const { columns, table } = this.#search;
+    const table = this.#table;
+    // Just after another table is chosen, the fields in sight are not its own.
+    if (table?.name !== this.#state.table) return;
+    const { columns } = new Search(this.#state, table, null);
     const place = columns.at(-1) === table.message ? -1 : columns.length;
     const without = columns.filter((column) => column !== name);
     this.#update({ columns: columns.includes(name) ? without : columns.toSpliced(place, 0, name) });

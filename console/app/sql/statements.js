@@ -7,12 +7,11 @@ const QUERY_OPENINGS = ["SELECT", "WITH", "VALUES", "FROM", "("];
 const READING_OPENINGS = [...QUERY_OPENINGS, "SHOW", "DESCRIBE", "EXPLAIN"];
 
 /**
- * The statement that holds the cursor, or else the one before it.
+ * Each without its semicolon and the comments around it.
  * @param {string} script
- * @param {number} cursor
- * @returns {Statement | undefined}
+ * @returns {Statement[]}
  */
-export function statementAt(script, cursor) {
+export function statementsOf(script) {
   /** @type {{ start: number, end: number }[]} */
   const spans = [];
   let isOpen = false;
@@ -21,8 +20,18 @@ export function statementAt(script, cursor) {
     isOpen = text !== ";";
     if (isOpen) spans[spans.length - 1].end = start + text.length;
   }
-  const span = spans.findLast(({ start }) => start <= cursor) ?? spans.at(0);
-  return span && { sql: script.slice(span.start, span.end), start: span.start };
+  return spans.map(({ start, end }) => ({ sql: script.slice(start, end), start }));
+}
+
+/**
+ * The statement that holds the cursor, or else the one before it.
+ * @param {string} script
+ * @param {number} cursor
+ * @returns {Statement | undefined}
+ */
+export function statementAt(script, cursor) {
+  const statements = statementsOf(script);
+  return statements.findLast(({ start }) => start <= cursor) ?? statements.at(0);
 }
 
 /**
@@ -38,7 +47,11 @@ export function isQuery(sql) {
  * @param {string} sql
  */
 export function onlyReads(sql) {
-  return READING_OPENINGS.includes(openingOf(sql));
+  // A selection may span statements, and the opening speaks only for the first.
+  const hasMore = meaningfulTokens(sql)
+    .slice(0, -1)
+    .some(({ text }) => text === ";");
+  return !hasMore && READING_OPENINGS.includes(openingOf(sql));
 }
 
 /**

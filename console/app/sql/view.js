@@ -10,7 +10,7 @@ import { Editor } from "./editor.js";
 import { rememberStatement } from "./history.js";
 import { describeResult, resultPlan, resultTable } from "./output.js";
 import { Sidebar } from "./sidebar.js";
-import { indexOfByte, isQuery, onlyReads } from "./statements.js";
+import { indexOfByte, isQuery, onlyReads, statementsOf } from "./statements.js";
 
 /** @import { Result } from "../server/query.js" */
 
@@ -89,7 +89,7 @@ export class SqlView {
     this.#showDisplay(params.get("show") ?? "table");
     const isNew = sql !== this.#linked;
     this.#linked = sql;
-    if (isNew && !this.#editor.text.includes(sql)) this.#editor.text = sql;
+    if (isNew && !this.#isSubmitting && !this.#editorHolds(sql)) this.#editor.text = sql;
 
     if (this.#isSubmitting) {
       this.#run(sql, query);
@@ -109,6 +109,14 @@ export class SqlView {
   hide() {
     this.#isShown = false;
     if (onlyReads(this.#sql)) this.#requests.abort();
+  }
+
+  /**
+   * As a whole statement: a longer one that starts alike has other results.
+   * @param {string} sql
+   */
+  #editorHolds(sql) {
+    return statementsOf(this.#editor.text).some((statement) => statement.sql === sql);
   }
 
   /** @param {string} display */

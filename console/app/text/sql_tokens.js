@@ -15,7 +15,8 @@ export const KEYWORDS = `ADD ALL ALTER ANALYZE AND AS ASC ATTACH BACKUP BETWEEN 
   WITH`.split(/\s+/);
 
 const PATTERNS = {
-  comment: /--.*|\/\*[^]*?(?:\*\/|$)/u,
+  // Only the opening of a block comment: they nest, which a pattern cannot follow.
+  comment: /--.*|\/\*/u,
   string: /(?:'[^']*'?)+/u,
   name: /(?:"[^"]*"?)+|(?:`[^`]*`?)+/u,
   number: /\d[\d_]*(?:\.\d*)?(?:[eE][+-]?\d+)?/u,
@@ -25,7 +26,7 @@ const PATTERNS = {
 };
 const KINDS = Object.keys(PATTERNS);
 const ALTERNATIVES = Object.values(PATTERNS).map((pattern) => `(${pattern.source})`);
-const TOKEN = new RegExp(ALTERNATIVES.join("|"), "gu");
+const TOKEN = new RegExp(ALTERNATIVES.join("|"), "yu");
 
 /** @param {string} word */
 export function isKeyword(word) {
@@ -37,15 +38,29 @@ export function isKeyword(word) {
  * @returns {Token[]} Which together spell the text.
  */
 export function tokenize(sql) {
-  return [...sql.matchAll(TOKEN)].map((match) => {
-    const [text, ...groups] = match;
+  const tokens = [];
+  for (let start = 0; start < sql.length;) {
+    TOKEN.lastIndex = start;
+    const [found, ...groups] = /** @type {RegExpExecArray} */ (TOKEN.exec(sql));
     const kind = KINDS[groups.findIndex((group) => group !== undefined)];
-    return {
-      kind: kind === "word" && isKeyword(text) ? "keyword" : kind,
-      text,
-      start: match.index,
-    };
-  });
+    const text = found === "/*" ? leadingComment(sql.slice(start)) : found;
+    tokens.push({ kind: kind === "word" && isKeyword(text) ? "keyword" : kind, text, start });
+    start += text.length;
+  }
+  return tokens;
+}
+
+/**
+ * The block comment that the text starts with, or all the text if that is never closed.
+ * @param {string} text
+ */
+function leadingComment(text) {
+  let depth = 0;
+  for (const mark of text.matchAll(/\/\*|\*\//g)) {
+    depth += mark[0] === "/*" ? 1 : -1;
+    if (depth === 0) return text.slice(0, mark.index + mark[0].length);
+  }
+  return text;
 }
 
 /**
