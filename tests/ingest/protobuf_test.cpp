@@ -62,6 +62,10 @@ TEST_F(ProtobufTest, EachKindOfFieldWithOrWithoutConfluentsFrame) {
       ElementsAre("0 | NULL | NEW | 0.0 | NULL | NULL | '' | 2023-11-14T22:13:20Z", whole, whole));
 }
 
+TEST_F(ProtobufTest, AFieldThatTheSchemaLacksIsPointedOut) {
+  EXPECT_THAT(write(kOrder + "\x50\x01").warnings, ElementsAre(HasSubstr("shop.Order lacks")));
+}
+
 TEST_F(ProtobufTest, OtherBytesAreRejectedAndKept) {
   EXPECT_THAT(write("\x12\xff").errors.at(0).message, HasSubstr("of type shop.Order"));
   EXPECT_THAT(database_.values("_rejects", "raw"), ElementsAre("\x12\\xff"));

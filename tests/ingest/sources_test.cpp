@@ -87,20 +87,22 @@ TEST_F(SourcesTest, RejectsCommitWithTheirOffsets) {
 
 TEST_F(SourcesTest, ANullValueDeletesItsKeyOrIsCountedAndSkipped) {
   database_.declare("keyed", "id VARCHAR KEY");
-  send(broker_, {{R"([{"id":"a"}, {"id":"b"}, {"id":"c"}, {"id":"d"}])"},
+  send(broker_, {{R"([{"id":"a"}, {"id":"b"}, {"id":"c"}, {"id":"d"}, {"id":"e"}, {"id":"f"}])"},
                  {.key = "a"},
                  {.key = R"({"id": "b"})"},
                  {.key = R"({"schema": {}, "payload": {"id": "c"}})"},
+                 {.key = R"("e")"},
+                 {.key = R"({"schema": {}, "payload": "f"})"},
                  {}});
   sources_->create("s", "keyed", settings());
-  wait_for_offset(5);
+  wait_for_offset(7);
   EXPECT_THAT(database_.rows("keyed"), ElementsAre("d"));
 
   sources_->drop("s");
   sources_->create("s", "log", settings());
-  wait_for_offset(5);
-  EXPECT_THAT(database_.rows("log"), ElementsAre("a", "b", "c", "d"));
-  EXPECT_EQ(status().skipped, 4);
+  wait_for_offset(7);
+  EXPECT_THAT(database_.rows("log"), ElementsAre("a", "b", "c", "d", "e", "f"));
+  EXPECT_EQ(status().skipped, 6);
   EXPECT_THAT(database_.values("_rejects", "reason"), ElementsAre(HasSubstr("a message key")));
 }
 

@@ -169,6 +169,7 @@ class Answers(ClusterTest):
     def test_a_shard_that_is_only_taken_over_still_expires(self):
         a, b = self.start_cluster("ab")
         a.rows("CREATE TABLE t (ts TIMESTAMP) PARTITION BY DAY(ts) WITH (shards = 4)")
+        wait_until_spread(a, "t", [a, b])
         a.insert("t", ({"ts": f"2020-01-01T00:00:{second:02}Z"} for second in range(40)))
         age = a.value("SELECT epoch(now())::BIGINT - epoch(TIMESTAMP '2020-01-02')::BIGINT")
         a.rows(f"ALTER TABLE t SET (retention = '{age + 6}s')")

@@ -68,7 +68,7 @@ class Nodes(ClusterTest):
         [node] = self.start_cluster("a", timeout=30)
         node.rows("CREATE TABLE sizes (size BIGINT)")
         node.rows("CREATE TABLE slow AS SELECT md5(repeat('x', size)) AS digest FROM sizes")
-        node.rows("INSERT INTO sizes SELECT 100000 + range FROM range(10000)")
+        node.rows("INSERT INTO sizes SELECT 100000 + range FROM range(30000)")
 
         def shard_folders():
             return set(self.cluster.folder.glob("storage/clusters/*/*"))

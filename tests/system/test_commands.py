@@ -96,7 +96,9 @@ class LoadTest(SystemTest):
         with ThreadPoolExecutor(1) as pool:
             load = pool.submit(server.command, "load", "t", file)
             wait_for(lambda: server.value("SELECT count(*) FROM t") > 5000, "the first rows")
-            server.kill_and_restart()
+            server.kill()
+            self.assertFalse(load.done())
+            server.start()
         self.assertEqual(load.result().returncode, 0, load.result().stderr)
         self.assertEqual(server.rows("SELECT count(*), count(DISTINCT n) FROM t"), [[120_000] * 2])
         self.assert_memory_below(server.memory_bytes("VmHWM"), 200_000_000)

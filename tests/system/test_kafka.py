@@ -99,10 +99,15 @@ class KafkaTest(SystemTest):
         self.broker.send("events", b'{"n": 2}\n')
         self.server.kill_and_restart()
         self.assertEqual(self.server.rows("SELECT DISTINCT state FROM _sources"), [["paused"]])
+        self.server.rows("CREATE TABLE u (n BIGINT)")
+        self.server.rows("CREATE SOURCE witness INTO u FROM KAFKA"
+                         f" (brokers = '{self.broker.address}', topic = 'events')")
+        wait_for(lambda: self.server.value("SELECT count(*) FROM u") == 2, "the other source")
+        self.server.rows("DROP SOURCE witness")
+        self.assertEqual(self.server.rows("SELECT n FROM t"), [[1]])
 
         self.broker.tell("go_away")
         self.server.rows("RESUME SOURCE feed")
-        self.assertEqual(self.server.rows("SELECT n FROM t"), [[1]])
         self.broker.tell("come_back")
         self.wait_until_read(2, "t")
         self.assertEqual(self.server.rows("SELECT n FROM t ORDER BY n"), [[1], [2]])

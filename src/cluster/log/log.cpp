@@ -93,6 +93,7 @@ Log::Log(const Settings& settings) : brokers_(settings.kafka) {
   // One fetch serves all of a broker's logs, and a reader that starts must wait for its end.
   ingest::KafkaConfig reading = config_of(settings, {{"allow.auto.create.topics", "true"},
                                                      {"auto.offset.reset", "error"},
+                                                     {"check.crcs", "true"},
                                                      {"enable.auto.commit", "false"},
                                                      {"fetch.wait.max.ms", "20"},
                                                      {"fetch.error.backoff.ms", "100"},

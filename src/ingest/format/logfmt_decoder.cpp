@@ -1,3 +1,4 @@
+#include <absl/strings/ascii.h>
 #include <absl/strings/escaping.h>
 
 #include "ingest/format/decoder.h"
@@ -17,6 +18,26 @@ std::string_view take_until(std::string_view& rest, std::string_view stops) {
   return taken;
 }
 
+std::optional<std::string> unescaped(std::string_view text) {
+  constexpr std::size_t kHexEscapeBytes = 4;
+  std::string plain;
+  while (!text.empty()) {
+    // Go's \x takes two digits and C's any number, so a piece ends after those two.
+    std::size_t length = 0;
+    while (length < text.size() && text.substr(length, 2) != "\\x") {
+      length += text[length] == '\\' ? 2 : 1;
+    }
+    length = std::min(length + kHexEscapeBytes, text.size());
+    std::string piece;
+    if (!absl::CUnescape({text.data(), length}, &piece)) {
+      return std::nullopt;
+    }
+    plain += piece;
+    text.remove_prefix(length);
+  }
+  return is_utf8(plain) ? std::optional(plain) : std::nullopt;
+}
+
 /// A value in quotes with Go's escapes; as written if they are not. Nothing if it is not closed.
 std::optional<Scalar> take_quoted(std::string_view& rest, RowBuilder& rows) {
   std::size_t end = 1;
@@ -28,11 +49,8 @@ std::optional<Scalar> take_quoted(std::string_view& rest, RowBuilder& rows) {
   }
   const std::string_view text = rest.substr(1, end - 1);
   rest.remove_prefix(end + 1);
-  std::string unescaped;
-  const bool is_escaped = text.find('\\') != std::string_view::npos &&
-                          absl::CUnescape({text.data(), text.size()}, &unescaped) &&
-                          is_utf8(unescaped);
-  return Scalar::string(is_escaped ? rows.keep(unescaped) : text);
+  const auto plain = text.find('\\') != std::string_view::npos ? unescaped(text) : std::nullopt;
+  return Scalar::string(plain ? rows.keep(*plain) : text);
 }
 
 /// False if the line is not logfmt. A key with no value is true.
@@ -48,6 +66,9 @@ bool add_pairs(std::string_view rest, const NullWords& nulls, RowBuilder& rows) 
       return false;
     }
     if (!rest.starts_with('=')) {
+      if (!absl::ascii_isalpha(key.front()) && key.front() != '_') {
+        return false;  // Such as a time before the pairs, which would be a new column each second.
+      }
       ++bare_keys;
       rows.add(key, {Scalar::Kind::kBoolean, "true"});
       continue;

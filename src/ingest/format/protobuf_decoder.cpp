@@ -273,6 +273,10 @@ class ProtobufDecoder final : public Decoder {
                                   message_->GetDescriptor()->full_name()));
       return;
     }
+    if (!message_->GetReflection()->GetUnknownFields(*message_).empty()) {
+      rows.warn(fmt::format("some messages have fields that {} lacks, which are skipped",
+                            message_->GetDescriptor()->full_name()));
+    }
     json_.clear();
     JsonWriter(json_).write_message(*message_);
     json_.append(kBufferPadding, ' ');

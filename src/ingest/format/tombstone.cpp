@@ -1,5 +1,7 @@
 #include "ingest/format/tombstone.h"
 
+#include <simdjson.h>
+
 #include <array>
 
 #include "ingest/format/json_parser.h"
@@ -8,21 +10,39 @@
 namespace hermod::ingest {
 namespace {
 
-JsonProblem read_key(std::string_view key, RowBuilder& rows) {
+constexpr std::string_view kNoKey =
+    "a delete needs a message key: the primary key as text or JSON, or its columns as JSON";
+
+JsonProblem read_only_column(std::string_view text, RowBuilder& rows) {
   const Schema& schema = rows.schema();
-  if (key.starts_with('{')) {
-    std::array<JsonMember, 2> envelope = {{{"schema"}, {"payload"}}};
-    if (JsonProblem problem = find_json_members(trimmed_end(key), envelope)) {
-      return problem;
+  // A zero byte starts Confluent's frame.
+  if (text.empty() || text.starts_with('\0') || schema.primary_key.size() > 1 || !is_utf8(text)) {
+    return std::string(kNoKey);
+  }
+  if (text.starts_with('"')) {
+    simdjson::dom::parser parser;
+    if (std::string_view unquoted; !parser.parse(text.data(), text.size()).get(unquoted)) {
+      text = rows.keep(unquoted);
     }
-    const bool is_enveloped = !envelope[0].json.empty() && envelope[1].json.starts_with('{');
-    return read_json_row(is_enveloped ? envelope[1].json : trimmed_end(key), rows);
   }
-  if (key.empty() || schema.primary_key.size() > 1 || !is_utf8(key)) {
-    return "a delete needs a message key: the primary key as text, or its columns as JSON";
-  }
-  rows.add(schema.column(schema.primary_key[0]).name, Scalar::string(key));
+  rows.add(schema.column(schema.primary_key[0]).name, Scalar::string(text));
   return std::nullopt;
+}
+
+JsonProblem read_key(std::string_view key, RowBuilder& rows) {
+  if (!key.starts_with('{')) {
+    return read_only_column(key, rows);
+  }
+  std::array<JsonMember, 2> envelope = {{{"schema"}, {"payload"}}};
+  const auto& [schema, payload] = envelope;
+  if (JsonProblem problem = find_json_members(trimmed_end(key), envelope)) {
+    return problem;
+  }
+  if (schema.json.empty() || payload.json.empty() || payload.json == "null") {
+    return read_json_row(trimmed_end(key), rows);
+  }
+  return payload.json.starts_with('{') ? read_json_row(payload.json, rows)
+                                       : read_only_column(payload.json, rows);
 }
 
 }  // namespace

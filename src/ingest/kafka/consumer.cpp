@@ -26,6 +26,7 @@ KafkaConfig consumer_config(const SourceConfig& config, Settings settings) {
                                    {"enable.auto.commit", "false"},
                                    {"enable.auto.offset.store", "false"},
                                    {"enable.partition.eof", "true"},
+                                   {"check.crcs", "true"},
                                    {"auto.offset.reset", "error"},
                                    {"fetch.wait.max.ms", "50"},
                                    {"fetch.max.bytes", "4194304"},

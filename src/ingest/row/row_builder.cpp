@@ -74,10 +74,10 @@ void RowBuilder::begin_row(const Record& record) {
   }
 }
 
-void RowBuilder::keep_stored_values(std::string_view placeholder) {
+void RowBuilder::keep_stored_values(std::span<const std::string_view> placeholders) {
   std::uint32_t kept = 0;
   for (const Entry& entry : entries_) {
-    if (entry.value.text == placeholder) {
+    if (std::ranges::count(placeholders, entry.value.text) > 0) {
       entry.field->seen_in = 0;
       operation_ = RowOperation::kPatch;
     } else {
@@ -238,6 +238,22 @@ void RowBuilder::clear_stale_siblings() {
   }
 }
 
+/// A patch that sets an object to null clears its fields.
+void RowBuilder::clear_null_objects() {
+  for (const Entry& entry : entries_) {
+    if (!entry.value.is_null()) {
+      continue;
+    }
+    const std::string prefix = entry.field->name + ".";
+    for (const ColumnDef& column : schema_.columns()) {
+      Field* inner = column.name.starts_with(prefix) ? &fields_.named(column.name) : nullptr;
+      if (inner != nullptr && inner->seen_in != attempt_) {
+        store_unusual(*inner, {});
+      }
+    }
+  }
+}
+
 bool RowBuilder::complete_row() {
   if (time_field_ != nullptr && !holds_row(time_field_->values, row_)) {
     time_field_->values.add_slot(row_, message_time_);
@@ -256,13 +272,12 @@ bool RowBuilder::store_row() {
   if (origin_.text.size() > kMaxRowBytes) [[unlikely]] {
     return refuse(describe_long_row());
   }
-  const bool is_delete = operation_ == RowOperation::kDelete;
   for (const Entry& entry : entries_) {
-    if ((!is_delete || entry.field->is_key) && !store(*entry.field, entry.value)) {
+    if ((!is_delete() || entry.field->is_key) && !store(*entry.field, entry.value)) {
       return false;
     }
   }
-  if (is_delete) {
+  if (is_delete()) {
     return true;
   }
   for (const Entry& entry : increments_) {
@@ -278,6 +293,7 @@ bool RowBuilder::store_row() {
   }
   if (operation_ == RowOperation::kPatch) {
     clear_stale_siblings();
+    clear_null_objects();
     return true;
   }
   return complete_row();

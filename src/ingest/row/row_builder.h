@@ -69,9 +69,12 @@ class RowBuilder {
     field.place = entries_.size();
     entries_.push_back({&field, value});
   }
-  /// Takes back the values that are this text. If there are any, the row becomes a patch.
-  void keep_stored_values(std::string_view placeholder);
+  /// What has been added to the row, for a decoder to respell.
+  std::span<Entry> entries() { return entries_; }
+  /// Takes back the values that are one of these texts. If there are any, the row becomes a patch.
+  void keep_stored_values(std::span<const std::string_view> placeholders);
   void add_increment(std::string_view name, const Scalar& amount);
+  bool is_delete() const { return operation_ == table::RowOperation::kDelete; }
   /// For a table with a key. The default is kReplace.
   void set_operation(table::RowOperation operation) { operation_ = operation; }
   /// A copy that lasts until the row ends.
@@ -123,6 +126,7 @@ class RowBuilder {
   Field& sibling_of(const Field& field);
   bool is_given(const Field& field) const;
   void clear_stale_siblings();
+  void clear_null_objects();
   void undo_row(std::size_t cleared_before);
   void grant_wishes();
   void reserve_for_the_rest();
