@@ -4,4 +4,4 @@ find_package(OpenSSL 3 REQUIRED)
 hermod_library(http
   PUBLIC hermod_base hermod_query
   PRIVATE hermod_cluster hermod_console hermod_ingest hermod_metrics hermod_sql Boost::headers OpenSSL::SSL
-          PkgConfig::simdjson)
+          PkgConfig::re2 PkgConfig::simdjson)

@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -188,12 +189,13 @@ class CsvFormat : public ResultFormat {
 class SpreadsheetFormat final : public CsvFormat {
  private:
   void append_text(std::string_view text, std::string& out) const override {
-    const std::size_t first = text.find_first_not_of(' ');
-    if (first != std::string_view::npos && text.find_first_of("=+-@\t\r\n") == first) {
-      CsvFormat::append_text(fmt::format("'{}", text), out);
-    } else {
-      CsvFormat::append_text(text, out);
-    }
+    // Where semicolons or tabs separate, a cell can also start in the middle of a quoted text.
+    static const RE2 kAtStart(R"(^ *[=+@\t\r\n-])");
+    static const RE2 kAfterBreak(R"(([;\t\r\n])([ "]*[=+@-]))");
+    std::string guarded(text);
+    RE2::Replace(&guarded, kAtStart, R"('\0)");
+    RE2::GlobalReplace(&guarded, kAfterBreak, R"(\1'\2)");
+    CsvFormat::append_text(guarded, out);
   }
 };
 

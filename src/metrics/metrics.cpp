@@ -80,6 +80,9 @@ struct Events {
     segment_bytes.add("merge", 0);
     for (const char* kind : {"flush", "merge"}) {
       add_timings(jobs, {{"kind", kind}});
+    }
+    for (const char* kind : {"flush", "merge", "optimize", "rebuild", "refresh", "offload",
+                             "retention", "keys", "backup"}) {
       failed_jobs.add(kind, 0);
     }
   }

@@ -86,7 +86,7 @@ TEST(ResultFormat, SpreadsheetRunsNoFormula) {
     texts.push_back(Value::string(text));
   }
   EXPECT_EQ(render("spreadsheet", {{"=name", texts}}),
-            "'=name\n'=1+1\n'+1\n'-1\n'@A1\n\"'\t=1\"\n' =1\n\"'=a,b\"\n\"a;=1\"\na-b\n \n");
+            "'=name\n'=1+1\n'+1\n'-1\n'@A1\n\"'\t'=1\"\n' =1\n\"'=a,b\"\n\"a;'=1\"\na-b\n \n");
   EXPECT_EQ(render("spreadsheet", {{"n", {Value::bigint(-1)}}}), "n\n-1\n");
   EXPECT_EQ(render("csv", {{"t", {Value::string("=1+1")}}}), "t\n=1+1\n");
 }
