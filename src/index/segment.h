@@ -69,7 +69,7 @@ class Segment {
   /// The same rows in the order of an index, with its columns and kCopyPlaceColumn. Null if the
   /// segment was written without that index.
   std::shared_ptr<const Segment> copy_for(const CoveringIndex& index) const;
-  std::size_t copy_count() const { return copies_.size(); }
+  const std::vector<std::shared_ptr<const Segment>>& copies() const { return copies_; }
 
   const storage::PagedFilePtr& file() const { return file_; }
   /// Rising.

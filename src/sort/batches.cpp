@@ -268,6 +268,15 @@ Batch with_own_strings(Batch batch) {
   return batch;
 }
 
+std::size_t typical_term_bytes(const Vector& labels) {
+  constexpr std::size_t kSampledRows = 8;
+  std::size_t bytes = 0;
+  for (std::size_t turn = 0; turn < kSampledRows && labels.size() > 0; ++turn) {
+    bytes += labels.string_at(turn * labels.size() / kSampledRows).size();
+  }
+  return sizeof(std::string_view) + bytes / kSampledRows;
+}
+
 std::size_t bytes_held(const Batch& batch) {
   constexpr std::size_t kBytesPerVector = 256;
   std::size_t bytes = 0;

@@ -66,4 +66,7 @@ Batch with_own_strings(Batch batch);
 /// The values and flat strings of a batch. A label counts as the view that it may become.
 std::size_t bytes_held(const Batch& batch);
 
+/// What a dictionary holds for each term that has been read, judged by a few rows of its labels.
+std::size_t typical_term_bytes(const Vector& labels);
+
 }  // namespace hermod::sort

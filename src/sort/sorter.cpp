@@ -88,13 +88,29 @@ void Sorter::add(Batch batch) {
     return;
   }
   batch = with_own_strings(std::move(batch));
-  const std::size_t bytes = bytes_held(batch) + batch.row_count * kOrderBytesPerRow;
+  std::size_t bytes = bytes_held(batch) + batch.row_count * kOrderBytesPerRow;
   const std::lock_guard lock(mutex_);
+  bytes += count_new_terms(batch);
   if (!try_make_room(batch.row_count, bytes)) {
     spill();
+    counted_terms_.clear();
     reservation_.force_resize(bytes);
   }
   pending_.add(std::move(batch), bytes);
+}
+
+std::size_t Sorter::count_new_terms(const Batch& batch) {
+  std::size_t bytes = 0;
+  for (const Vector& column : batch.columns) {
+    if (column.dictionary() == nullptr) {
+      continue;
+    }
+    std::size_t& counted = counted_terms_[column.dictionary()];
+    const std::size_t terms = std::min(column.size(), column.dictionary()->size() - counted);
+    counted += terms;
+    bytes += terms > 0 ? terms * typical_term_bytes(column) : 0;
+  }
+  return bytes;
 }
 
 bool Sorter::try_make_room(std::size_t rows, std::size_t bytes) {
@@ -142,6 +158,7 @@ void Sorter::spill() {
 }
 
 BatchStreamPtr Sorter::finish() {
+  counted_terms_.clear();
   if (spilled_ != nullptr) {
     spill();
     reservation_.force_resize(0);

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <string>
@@ -54,6 +55,8 @@ class Sorter {
   KeySpread spread() const { return spread_; }
 
  private:
+  /// What the terms of its labels will take once they are read, if each row brings a new one.
+  std::size_t count_new_terms(const Batch& batch);
   bool try_make_room(std::size_t rows, std::size_t bytes);
   Permutation order(const Batch& rows, Ranks wanted);
   void spill();
@@ -65,6 +68,8 @@ class Sorter {
   std::mutex mutex_;
   Reservation reservation_;
   RowCollector pending_;
+  /// For each dictionary of the pending rows.
+  std::map<std::shared_ptr<const Dictionary>, std::size_t> counted_terms_;
   std::unique_ptr<SpilledRuns> spilled_;
   std::size_t spilled_runs_ = 0;
 };

@@ -2,8 +2,11 @@
 #include <set>
 
 #include "index/column_reader.h"
+#include "index/format/loaded_dictionary.h"
 #include "index/write/merge_plan.h"
 #include "index/write/orders.h"
+#include "proto/segment.pb.h"
+#include "sort/batches.h"
 
 namespace hermod::index {
 namespace {
@@ -19,17 +22,54 @@ RowMask live_rows(const MergeInput& input, BlockNumber block) {
   return live;
 }
 
-Vector read_live_rows(std::span<const MergeInput> inputs, ColumnId column, Type type) {
-  VectorBuilder values(type);
+/// Null unless the column has labels. It borrows the segment.
+std::shared_ptr<const Dictionary> dictionary_of(const Segment& segment, ColumnId column,
+                                                Type type) {
+  if (segment.summary(column, type).layout != Layout::kLabels) {
+    return nullptr;
+  }
+  return std::make_shared<LoadedDictionary>(SegmentPtr(SegmentPtr(), &segment),
+                                            *segment.find(column));
+}
+
+void visit_live_rows(std::span<const MergeInput> inputs, ColumnId column, Type type,
+                     const std::function<void(const Vector&)>& visit) {
   Selection rows;
   for (const MergeInput& input : inputs) {
-    ColumnReader reader(input.segment, column, type);
+    ColumnReader reader(input.segment, column, type, dictionary_of(input.segment, column, type));
     for (BlockNumber block = 0; block < input.segment.block_count(); ++block) {
       rows.assign(live_rows(input, block));
-      values.add_all(reader.read(block, rows));
+      if (const Vector values = reader.read(block, rows); values.size() > 0) {
+        visit(values);
+      }
     }
   }
-  return values.finish();
+}
+
+Vector read_live_rows(std::span<const MergeInput> inputs, ColumnId column, Type type) {
+  if (!is_string(type)) {
+    VectorBuilder numbers(type);
+    visit_live_rows(inputs, column, type, [&](const Vector& values) { numbers.add_all(values); });
+    return numbers.finish();
+  }
+  // Rows with the same label share its bytes.
+  std::vector<sort::BatchSlice> blocks;
+  visit_live_rows(inputs, column, type, [&](const Vector& values) {
+    blocks.emplace_back(sort::with_own_strings({values.size(), {values}}));
+  });
+  return sort::join_column(blocks, 0);
+}
+
+/// A guess at the size of a column's strings, if they are stored by row, once they are unpacked.
+std::size_t unpacked_bytes(const Segment& segment, ColumnId column) {
+  constexpr std::size_t kTypicalCompression = 4;
+  std::size_t bytes = 0;
+  if (const proto::Column* stored = segment.find(column)) {
+    for (const proto::StringRun& run : stored->runs()) {
+      bytes += run.chunks().length() * kTypicalCompression;
+    }
+  }
+  return bytes;
 }
 
 bool has_tiny_text(const Segment& segment) {
@@ -111,8 +151,16 @@ std::size_t merge_memory(std::span<const MergeInput> inputs) {
   for (const MergeInput& input : inputs) {
     const Segment& segment = input.segment;
     bytes += segment.row_count() * kBytesPerRow + 2 * segment.file()->file_size();
-    if (segment.copy_count() > 0) {
+    for (const SortColumn& key : segment.order()) {
+      bytes += unpacked_bytes(segment, key.column);
+    }
+    if (!segment.copies().empty()) {
       bytes += segment.row_count() * kSortedCopyBytesPerRow;
+    }
+    for (const SegmentPtr& copy : segment.copies()) {
+      for (const ColumnId column : copy->columns()) {
+        bytes += unpacked_bytes(*copy, column);
+      }
     }
     if (!input.deleted.empty() || has_tiny_text(segment)) {
       for (const TextFileId id : segment.text_file_ids()) {

@@ -28,7 +28,7 @@ struct ColumnMakers {
 struct InputRows {
   /// Where each goes in the new segment.
   const RowMap& places;
-  /// A flat vector of one column.
+  /// One column. Each of its strings is followed by kBufferPadding readable bytes.
   std::function<Vector(ColumnId)> read;
 };
 

@@ -53,17 +53,7 @@ proto::Column write_values(const Vector& column, const sort::Permutation& order,
   if (!is_string(column.type())) {
     return write_number_column(column.type(), values_in_order<std::int64_t>(column, order), files);
   }
-  // The writer reads past the end of a string.
-  RowValues<std::string_view> strings = values_in_order<std::string_view>(column, order);
-  Bytes padded;
-  for (const std::string_view string : strings.values) {
-    padded.append(string);
-  }
-  padded.push_back('\0');
-  const char* next = padded.data();
-  for (std::string_view& string : strings.values) {
-    string = {std::exchange(next, next + string.size()), string.size()};
-  }
+  const auto strings = values_in_order<std::string_view>(column.flattened(), order);
   return write_string_column(column.type(), strings, files);
 }
 

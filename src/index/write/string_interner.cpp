@@ -72,6 +72,7 @@ void StringInterner::intern(std::span<const std::string_view> strings, Buffer<st
 
 std::uint32_t StringInterner::add(std::string_view added) {
   bytes_.append(added);
+  HERMOD_CHECK(std::in_range<std::uint32_t>(bytes_.size()));
   ends_.push_back(static_cast<std::uint32_t>(bytes_.size()));
   // A collision costs a mispredicted branch, so a table that fits the CPU's cache stays emptier.
   constexpr std::size_t kCachedSlots = 32 * 1024;

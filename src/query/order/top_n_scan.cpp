@@ -106,7 +106,7 @@ class ScanTop {
     }
     const std::vector<Candidate> candidates = blocks_best_first();
     for (auto next = candidates.begin(); next != candidates.end();) {
-      const std::size_t size = std::min(1 + examined_blocks_ / kWaveShare, kMaxWaveBlocks);
+      const std::size_t size = std::min(1 + examined_blocks_ / kWaveShare, most_wave_blocks());
       std::vector<Candidate> wave;
       for (; next != candidates.end() && wave.size() < size; ++next) {
         if (next->grades.min <= cutoff(next->block)) {
@@ -118,6 +118,16 @@ class ScanTop {
     if (is_graded_ && !leading_->is_number()) {
       settle_shortlist();
     }
+  }
+
+  /// Without a shortlist, a wave holds each of its blocks' best keys at once.
+  std::size_t most_wave_blocks() const {
+    if (is_graded_ && may_shortlist_) {
+      return kMaxWaveBlocks;
+    }
+    const std::size_t rows = std::min<std::uint64_t>(job_.wanted.end, kBlockRows);
+    const std::size_t fitting = job_.step_bytes() / (1 + rows * job_.row_bytes());
+    return std::min(std::max(fitting, kTopNTaskBlocks * makers_.size()), kMaxWaveBlocks);
   }
 
   /// Restates the bar in the grades of the segment being visited.

@@ -16,7 +16,7 @@ bool lacks_an_index(const SegmentEntry& entry, const TableDefinition& definition
 }
 
 bool has_other_indexes(const SegmentEntry& entry, const TableDefinition& definition) {
-  return entry.segment->copy_count() != definition.indexes.size() ||
+  return entry.segment->copies().size() != definition.indexes.size() ||
          lacks_an_index(entry, definition);
 }
 

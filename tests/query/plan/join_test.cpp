@@ -112,6 +112,19 @@ TEST_F(Joins, SpillWhenOverBudget) {
   EXPECT_EQ(tables.run("SELECT * FROM l LEFT JOIN r USING (k) LIMIT 5", settings).rows.size(), 5);
 }
 
+TEST_F(Joins, SpillLongRowsOfOneKeyInSmallBlocks) {
+  QuerySettings settings = cramped();
+  settings.spill_directory = testing::TempDir();
+  EXPECT_THAT(
+      tables
+          .run("SELECT count(*), sum(length(text)) FROM range(3000) a (k) JOIN (SELECT x * 0 "
+               "AS k, repeat('x', 4000 + x % 2) AS text FROM range(1000) t (x) ORDER BY x "
+               "LIMIT 1000) b USING (k)",
+               settings)
+          .rows,
+      ElementsAre("1000 4000500"));
+}
+
 TEST_F(Joins, NameCauseAndCureWithNowhereToSpill) {
   const Error error = tables.error_of("SELECT * FROM l LEFT JOIN r USING (k)", cramped());
   EXPECT_EQ(error.code(), ErrorCode::kMemoryLimit);

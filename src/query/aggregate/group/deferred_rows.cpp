@@ -3,19 +3,12 @@
 #include <algorithm>
 #include <cstring>
 
+#include "sort/batches.h"
+
 namespace hermod::query {
 namespace {
 
 constexpr std::size_t kRecordsPerPage = 1024;
-
-/// What the dictionary of some labelled strings may come to hold, if all its terms are like them.
-std::size_t guess_dictionary_bytes(const Vector& strings) {
-  std::size_t bytes = 0;
-  for (std::size_t row = 0; row < strings.size(); ++row) {
-    bytes += sizeof(std::string_view) + strings.string_at(row).size();
-  }
-  return bytes * strings.dictionary()->size() / std::max<std::size_t>(strings.size(), 1);
-}
 
 std::size_t words_for_value(Type type) {
   return is_string(type) ? sizeof(std::string_view) / sizeof(std::uint64_t) : 1;
@@ -88,7 +81,7 @@ void DeferredRows::store_strings(const Vector& strings, std::size_t column,
   auto& kept = dictionaries_[column];
   if (dictionary != nullptr && (kept.empty() || kept.back() != dictionary)) {
     kept.push_back(dictionary);
-    string_bytes_ += guess_dictionary_bytes(strings);
+    string_bytes_ += dictionary->size() * sort::typical_term_bytes(strings);
   }
   const std::size_t offset = offsets_[column];
   for (std::size_t row = 0; row < hashes.size(); ++row) {

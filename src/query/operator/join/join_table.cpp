@@ -18,8 +18,9 @@ std::uint32_t tag_of(std::uint64_t hash) {
   return static_cast<std::uint32_t>(hash >> 32);
 }
 
+/// Not by the top bits, which all rows of a spilled partition share.
 std::uint32_t filter_bit_of(std::uint64_t hash) {
-  return std::uint32_t{1} << (hash >> 59);
+  return std::uint32_t{1} << ((hash >> 50) % 32);
 }
 
 }  // namespace

@@ -50,13 +50,19 @@ void SpilledRows::add(const Batch& keyed) {
 }
 
 void SpilledRows::append(Partition& partition, const Batch& rows) {
+  // A byte a row on top, so that rows with no columns make blocks of bounded length too.
+  const std::size_t bytes = copied_bytes(rows) + rows.row_count;
+  if (const std::size_t half = rows.row_count / 2; half > 0 && bytes > kMaxBlockBytes) {
+    append(partition, rows.slice(0, half));
+    append(partition, rows.slice(half, rows.row_count - half));
+    return;
+  }
   const std::lock_guard lock(partition.mutex);
   for (std::size_t column = 0; column < rows.columns.size(); ++column) {
     partition.pending[column].add_all(rows.columns[column]);
   }
   partition.pending_rows += rows.row_count;
-  // A byte a row on top, so that rows with no columns make blocks of bounded length too.
-  partition.pending_bytes += copied_bytes(rows) + rows.row_count;
+  partition.pending_bytes += bytes;
   if (partition.pending_bytes >= block_bytes_) {
     write_pending(partition);
   }
