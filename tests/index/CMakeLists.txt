@@ -1,1 +1,1 @@
-hermod_test(index hermod_index)
+hermod_test(index hermod_index PkgConfig::hwy)

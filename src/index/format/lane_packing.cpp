@@ -1,6 +1,7 @@
 #include "index/format/lane_packing.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 // Highway includes this file once for each instruction set, and picks one at run time.
@@ -82,6 +83,28 @@ void unpack(LanePacked packed, std::uint32_t base, std::uint32_t* out) {
   });
 }
 
+/// For each mask of up to eight lanes, the lanes that it keeps.
+alignas(32) constexpr auto kKeptLanes = [] {
+  std::array<std::array<std::int32_t, 8>, 256> table{};
+  for (std::size_t mask = 0; mask < table.size(); ++mask) {
+    for (std::size_t bits = mask, place = 0; bits != 0; bits &= bits - 1) {
+      table[mask][place++] = std::countr_zero(bits);
+    }
+  }
+  return table;
+}();
+
+/// Moves the lanes whose bits are set to the front.
+HWY_INLINE hn::Vec<Words> compress(hn::Vec<Words> integers, std::uint64_t bits) {
+  const Words tag;
+  if constexpr (hn::MaxLanes(tag) <= 8) {
+    // Without AVX-512, Highway's Compress copies a whole table to the stack at each call.
+    return hn::TableLookupLanes(integers, hn::SetTableIndices(tag, kKeptLanes[bits].data()));
+  } else {
+    return hn::Compress(integers, hn::LoadMaskBits(tag, reinterpret_cast<std::uint8_t*>(&bits)));
+  }
+}
+
 void unpack_some(LanePacked packed, const RowMask& wanted, std::uint32_t base, std::uint32_t* out) {
   const Words tag;
   const auto bases = hn::Set(tag, base);
@@ -89,8 +112,7 @@ void unpack_some(LanePacked packed, const RowMask& wanted, std::uint32_t base, s
   for_each_vector(packed, [&](std::uint32_t first, std::size_t lane, auto integers) HWY_ATTR {
     const std::uint64_t bits = (load<std::uint32_t>(mask + first / 8) >> lane) &
                                ((std::uint64_t{1} << hn::Lanes(tag)) - 1);
-    const auto kept = hn::LoadMaskBits(tag, reinterpret_cast<const std::uint8_t*>(&bits));
-    hn::StoreU(hn::Compress(hn::Add(integers, bases), kept), tag, out);
+    hn::StoreU(compress(hn::Add(integers, bases), bits), tag, out);
     out += hwy::PopCount(bits);
   });
 }

@@ -37,12 +37,14 @@ struct IntegerSum {
   const AggregateCall* call;
 
   void add(State& sum, Input value) const {
-    if (__builtin_add_overflow(sum.low, value, &sum.low)) [[unlikely]] {
+    std::int64_t low = 0;
+    if (__builtin_add_overflow(sum.low, value, &low)) [[unlikely]] {
       sum.wraps += value < 0 ? -1 : 1;
     }
-    if (sum.low == 0) [[unlikely]] {
+    if (low == 0) [[unlikely]] {
       sum.has_been_zero = 1;
     }
+    sum.low = low;
   }
   State summarise(std::span<const Input> values) const {
     const __int128 total = exact_total(values);
