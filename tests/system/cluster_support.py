@@ -1,6 +1,7 @@
 """Clusters of real nodes on a real ZooKeeper. The broker is librdkafka's mock."""
 
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -21,9 +22,12 @@ TIMEOUT_SECONDS = 3
 class ZooKeeper(ExitStack):
     """It keeps its port and its data when it is stopped and started again."""
 
-    def __init__(self):
+    def __init__(self, saved_data=None):
         super().__init__()
         self.folder = self.enter_context(tempfile.TemporaryDirectory(prefix="hermod-zookeeper-"))
+        self.data = Path(self.folder) / "data"
+        if saved_data:
+            shutil.copytree(saved_data, self.data)
         self.port = free_port()
         self.start()
         self.callback(self.stop)
@@ -105,11 +109,11 @@ class Node(Server):
 class Cluster(ExitStack):
     """Has a root of its own in ZooKeeper, its own broker, and by default a directory as storage."""
 
-    def __init__(self, zookeeper, storage=None, timeout=TIMEOUT_SECONDS):
+    def __init__(self, zookeeper, storage=None, timeout=TIMEOUT_SECONDS, root=None):
         super().__init__()
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="hermod-test-")))
         self.zookeeper = zookeeper
-        self.root = f"/tests/{uuid.uuid4().hex}"
+        self.root = root or f"/tests/{uuid.uuid4().hex}"
         self.storage = storage or f"file://{self.folder}/storage"
         self.timeout = timeout
         process = self.enter_context(subprocess.Popen(

@@ -1,4 +1,4 @@
-"""Makes the data directory and the storage that test_formats.py reads. `./dev fixture` runs it.
+"""Makes the stored data that test_formats.py reads. `./dev fixture` runs it.
 
 Once a format is released its directory must never change: a new format gets another beside it.
 """
@@ -8,10 +8,13 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+from .cluster_support import Cluster, ZooKeeper
 from .support import BUILD, Broker, Server, hermod, lines, wait_for
 
 FIXTURE = Path(__file__).parents[1] / "fixtures/format-1"
 STORAGE_FIXTURE = FIXTURE.with_name("format-1-storage")
+CLUSTER_FIXTURE = FIXTURE.with_name("format-1-cluster")
+CLUSTER_ROOT = "/fixture"
 PAGES = "CREATE TABLE pages (id BIGINT PRIMARY KEY, title TEXT)"
 
 
@@ -59,8 +62,7 @@ def read_from_kafka(server):
             process.kill()
 
 
-def write_what_is_replayed(server):
-    server.insert("events", [{**event(2100), "late": "a new column"}])
+def change_stock(server):
     server.send("stock", lines([
         {"shop": "north", "item": 2, "$inc": {"units": 5}},
         {"shop": "south", "item": 2, "$delete": True},
@@ -79,7 +81,9 @@ def make_data_directory(folder):
         server.stop()
         server.start()
         server.rows("CREATE TABLE empty (n BIGINT)")
-        write_what_is_replayed(server)
+        # These two stay in the binlog.
+        server.insert("events", [{**event(2100), "late": "a new column"}])
+        change_stock(server)
     finally:
         server.discard()
     return server.data
@@ -106,11 +110,35 @@ def make_storage(folder):
     return storage
 
 
+def make_cluster(folder):
+    """What a killed node leaves in ZooKeeper, in the storage, and still to apply in Kafka."""
+    with ZooKeeper() as zookeeper, Cluster(zookeeper, root=CLUSTER_ROOT) as cluster:
+        node = cluster.join("old")
+        node.rows("CREATE TABLE stock (shop VARCHAR, item BIGINT, units BIGINT, note TEXT, "
+                  "PRIMARY KEY (shop, item)) WITH (shards = 2)")
+        node.rows("CREATE VIEW northern AS SELECT * FROM stock WHERE shop = 'north'")
+        node.rows("INSERT INTO stock VALUES ('north', 2, 20, 'added to'), ('south', 2, 40, NULL)")
+        node.rows("FLUSH TABLE stock")
+        change_stock(node)
+        node.kill()
+        shutil.copytree(cluster.folder / "storage", folder / "storage")
+        (folder / "kafka").mkdir()
+        for shard in folder.glob("storage/clusters/*/*"):
+            topic = f"hermod-{shard.parent.name}-{shard.name}"
+            cluster.broker.tell(f"save {topic} {folder}/kafka/{topic}")
+        shutil.copytree(zookeeper.data, folder / "zookeeper")
+    for log in folder.glob("zookeeper/*/log.*"):
+        # ZooKeeper sets aside a megabyte.
+        log.write_bytes(log.read_bytes().rstrip(b"\0"))
+    return folder
+
+
 def main():
-    for make, fixture in [(make_data_directory, FIXTURE), (make_storage, STORAGE_FIXTURE)]:
-        with tempfile.TemporaryDirectory() as folder:
-            # This fails if it exists.
-            shutil.copytree(make(Path(folder)), fixture)
+    for make, fixture in [(make_data_directory, FIXTURE), (make_storage, STORAGE_FIXTURE),
+                          (make_cluster, CLUSTER_FIXTURE)]:
+        if not fixture.exists():
+            with tempfile.TemporaryDirectory() as folder:
+                shutil.copytree(make(Path(folder)), fixture)
 
 
 if __name__ == "__main__":

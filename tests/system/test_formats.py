@@ -1,9 +1,11 @@
-"""Today's program reads the data directory and the storage that make_fixture.py once wrote."""
+"""Today's program reads what make_fixture.py once wrote."""
 
 import shutil
 
-from .make_fixture import FIXTURE, PAGES, STORAGE_FIXTURE, event
-from .support import Server, SystemTest, hermod
+from .cluster_support import Cluster, ZooKeeper
+from .make_fixture import (
+    CLUSTER_FIXTURE, CLUSTER_ROOT, FIXTURE, PAGES, STORAGE_FIXTURE, change_stock, event)
+from .support import Server, SystemTest, hermod, wait_for
 
 EVENTS = [event(n) for n in range(100, 2101)]
 ANSWERS = {
@@ -68,3 +70,22 @@ class FormatTest(SystemTest):
     def test_it_passes_the_check(self):
         result = hermod("check", "--data", self.server.data)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+
+
+class ClusterFormatTest(SystemTest):
+    def test_a_new_node_takes_over_the_catalog_the_shards_and_their_logs(self):
+        zookeeper = self.enterContext(ZooKeeper(CLUSTER_FIXTURE / "zookeeper"))
+        cluster = self.enterContext(Cluster(zookeeper, root=CLUSTER_ROOT))
+        shutil.copytree(CLUSTER_FIXTURE / "storage", cluster.folder / "storage")
+        for log in (CLUSTER_FIXTURE / "kafka").iterdir():
+            cluster.broker.tell(f"restore {log.name} {log}")
+        node = cluster.join("new")
+        stock = [["north", 2, 25, "added to"], ["west", 1, 50, None]]
+        wait_for(lambda: node.rows_or_none("FROM stock ORDER BY shop") == stock, "the logs")
+
+        # Its idempotency key is known.
+        change_stock(node)
+        node.rows("COMMIT TABLE stock")
+        self.assertEqual(node.rows("FROM northern"), stock[:1])
+        wait_for(lambda: node.rows("SELECT raw FROM _rejects") == [['{"shop": "no item"}']],
+                 "the one rejected row")

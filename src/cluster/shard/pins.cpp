@@ -62,7 +62,7 @@ table::SnapshotPtr Pins::find(std::uint64_t pin, std::uint32_t shard) {
 
 table::DefinitionPtr Pins::definition_of(std::uint64_t pin,
                                          const std::function<table::DefinitionPtr()>& newest) {
-  const auto kept_or = [&](table::DefinitionPtr offered) {
+  const auto kept_or = [&](const table::DefinitionPtr& offered) {
     const std::lock_guard lock(mutex_);
     const auto found = pins_.find(pin);
     if (found != pins_.end() && found->second.definition == nullptr) {

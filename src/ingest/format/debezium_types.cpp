@@ -34,10 +34,10 @@ std::string_view text_in(const JsonElement& element) {
 }
 
 template <typename Visitor>
-void for_each_field(const JsonElement& structure, const Visitor& visit) {
-  if (simdjson::dom::array fields; structure["fields"].get(fields) == simdjson::SUCCESS) {
-    for (simdjson::dom::element field : fields) {
-      visit(JsonElement(std::move(field)));
+void for_each_field(const JsonElement& list, const Visitor& visit) {
+  if (simdjson::dom::array fields; list.get(fields) == simdjson::SUCCESS) {
+    for (const simdjson::dom::element field : fields) {
+      visit(field);
     }
   }
 }
@@ -81,7 +81,7 @@ void DebeziumTypes::follow(std::string_view schema) {
   }
   schema_ = schema;
   encodings_.clear();
-  const auto note_column = [this](const JsonElement& column) {
+  const auto note_column = [this](simdjson::dom::element column) {
     const std::string name(text_in(column["field"]));
     const std::string_view type = text_in(column["name"]);
     if (const std::optional<std::int64_t> unit = time_unit_of(type)) {
@@ -92,9 +92,9 @@ void DebeziumTypes::follow(std::string_view schema) {
     }
   };
   simdjson::dom::parser parser;
-  for_each_field(parser.parse(schema_), [&](const JsonElement& part) {
+  for_each_field(parser.parse(schema_)["fields"], [&](simdjson::dom::element part) {
     if (text_in(part["field"]) == "after") {
-      for_each_field(part, note_column);
+      for_each_field(part["fields"], note_column);
     }
   });
 }

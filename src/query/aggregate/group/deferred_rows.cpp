@@ -92,7 +92,7 @@ void DeferredRows::store_strings(const Vector& strings, std::size_t column,
       text = arena.copy(text);
       string_bytes_ += arena.allocated_bytes() - before;
     }
-    std::memcpy(records_[row] + offset, &text, sizeof text);
+    std::memcpy(records_[row] + offset, &text, sizeof(std::string_view));
   }
 }
 
