@@ -62,3 +62,18 @@ class LargeResultsTest(SystemTest):
             connection.request("POST", "/v1/sql?timeout=1h", ENDLESS)
             self.wait_for_other_statements(1)
             self.server.stop()
+
+
+class LargeMergeTest(SystemTest):
+    def test_an_index_holds_a_repeated_string_once_while_it_is_merged(self):
+        server, rows, length = self.start_server(), 800_000, 1024
+        server.rows("CREATE TABLE t (price BIGINT, agent VARCHAR)")
+        server.rows("CREATE INDEX by_price ON t (price) INCLUDE (agent)")
+        for _ in range(20):
+            server.rows(f"INSERT INTO t SELECT range * 7919 % 100003, repeat(md5((range % 100)"
+                        f"::VARCHAR), {length // 32}) FROM range({rows // 20})")
+            server.rows("FLUSH TABLE t")
+        server.rows("OPTIMIZE TABLE t")
+        self.assertEqual(server.rows("SELECT row_count FROM _segments WHERE table_name = 't'"),
+                         [[rows]])
+        self.assert_memory_below(server.memory_bytes("VmHWM"), rows * length * 0.75)
