@@ -5,11 +5,13 @@
 namespace hermod::storage {
 
 void make_directories(FileSystem& files, const std::string& path) {
-  if (files.kind_of(path) == FileSystem::Kind::kDirectory) {
-    return;
-  }
   const std::filesystem::path whole(path);
   const std::string parent = whole.has_parent_path() ? whole.parent_path() : ".";
+  // Whoever made one that is still empty may have died before syncing its name.
+  if (files.kind_of(path) == FileSystem::Kind::kDirectory &&
+      (parent == path || !files.list(path).empty())) {
+    return;
+  }
   make_directories(files, parent);
   files.make_directory(path);
   files.sync_directory(parent);

@@ -171,8 +171,12 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void sync_directory(const std::string& path) override {
+    // The data directory's parent may be closed to this user, or lie in a read-only image.
+    if (::access(path.c_str(), R_OK) != 0 && errno == EACCES) {
+      return;
+    }
     const Descriptor directory(path, O_RDONLY | O_DIRECTORY);
-    if (::fsync(directory.number()) != 0) {
+    if (::fsync(directory.number()) != 0 && errno != EINVAL) {
       fail_to("sync", path);
     }
   }

@@ -1,1 +1,1 @@
-hermod_test(storage hermod_storage)
+hermod_test(storage hermod_fakes hermod_storage)
