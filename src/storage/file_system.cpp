@@ -5,15 +5,16 @@
 namespace hermod::storage {
 
 void make_directories(FileSystem& files, const std::string& path) {
-  const std::filesystem::path whole(path);
+  const std::filesystem::path given(path);
+  const std::filesystem::path whole = given.has_filename() ? given : given.parent_path();
   const std::string parent = whole.has_parent_path() ? whole.parent_path() : ".";
-  // Whoever made one that is still empty may have died before syncing its name.
-  if (files.kind_of(path) == FileSystem::Kind::kDirectory &&
-      (parent == path || !files.list(path).empty())) {
+  if (files.kind_of(path) != FileSystem::Kind::kDirectory) {
+    make_directories(files, parent);
+    files.make_directory(path);
+  } else if (!files.list(path).empty()) {
     return;
   }
-  make_directories(files, parent);
-  files.make_directory(path);
+  // Also for one that is still empty: whoever made it may have died before this.
   files.sync_directory(parent);
 }
 
