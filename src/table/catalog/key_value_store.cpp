@@ -395,6 +395,8 @@ void KeyValueStore::compact(std::string_view prefix) {
   rocksdb::CompactRangeOptions options;
   options.bottommost_level_compaction = rocksdb::BottommostLevelCompaction::kForceOptimized;
   const std::lock_guard writing(write_mutex_);
+  // CompactRange would flush too, but then overlap with the flush's removal of files.
+  modify([](rocksdb::DB& db) { return db.Flush({}); });
   modify([&](rocksdb::DB& db) { return db.CompactRange(options, &first, &last); });
   // RocksDB's manifest names the first and last key of every file since it was opened.
   const std::lock_guard exclusive(db_mutex_);
