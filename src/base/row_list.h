@@ -13,7 +13,7 @@
 namespace hermod {
 
 /// For each byte, the positions of its set bits, first to last.
-inline constexpr auto kSetBits = [] {
+alignas(32) inline constexpr auto kSetBits = [] {
   std::array<std::array<std::uint32_t, 8>, 256> table{};
   for (std::uint32_t byte = 0; byte < 256; ++byte) {
     std::size_t count = 0;

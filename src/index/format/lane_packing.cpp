@@ -1,8 +1,9 @@
 #include "index/format/lane_packing.h"
 
 #include <algorithm>
-#include <array>
 #include <bit>
+
+#include "base/row_list.h"
 
 // Highway includes this file once for each instruction set, and picks one at run time.
 #undef HWY_TARGET_INCLUDE
@@ -83,23 +84,12 @@ void unpack(LanePacked packed, std::uint32_t base, std::uint32_t* out) {
   });
 }
 
-/// For each mask of up to eight lanes, the lanes that it keeps.
-alignas(32) constexpr auto kKeptLanes = [] {
-  std::array<std::array<std::int32_t, 8>, 256> table{};
-  for (std::size_t mask = 0; mask < table.size(); ++mask) {
-    for (std::size_t bits = mask, place = 0; bits != 0; bits &= bits - 1) {
-      table[mask][place++] = std::countr_zero(bits);
-    }
-  }
-  return table;
-}();
-
 /// Moves the lanes whose bits are set to the front.
 HWY_INLINE hn::Vec<Words> compress(hn::Vec<Words> integers, std::uint64_t bits) {
   const Words tag;
   if constexpr (hn::MaxLanes(tag) <= 8) {
     // Without AVX-512, Highway's Compress copies a whole table to the stack at each call.
-    return hn::TableLookupLanes(integers, hn::SetTableIndices(tag, kKeptLanes[bits].data()));
+    return hn::TableLookupLanes(integers, hn::SetTableIndices(tag, kSetBits[bits].data()));
   } else {
     return hn::Compress(integers, hn::LoadMaskBits(tag, reinterpret_cast<std::uint8_t*>(&bits)));
   }

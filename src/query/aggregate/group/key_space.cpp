@@ -29,7 +29,7 @@ KeyRange range_of(const Vector& key) {
   }
   KeyRange range;
   for (std::size_t row = 0; row < key.size(); ++row) {
-    if (nulls == nullptr || nulls[row] == 0) {
+    if (nulls[row] == 0) {
       range.include(values[row]);
     }
   }
